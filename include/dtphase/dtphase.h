@@ -1,0 +1,10 @@
+/* libdtphase: the phase transitions of compressed sensing, computed and checked by experiment. */
+#ifndef DTPHASE_H
+#define DTPHASE_H
+
+#include <dtphase/core.h>
+#include <dtphase/curve.h>
+#include <dtphase/model.h>
+#include <dtphase/trial.h>
+
+#endif

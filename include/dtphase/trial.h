@@ -1,0 +1,108 @@
+/* Simulations: draw a signal and a matrix, and run message passing on them. A trial's random
+ * streams are keyed by the seed, its shape and its index, so any one can be replayed alone. */
+#ifndef DTPHASE_TRIAL_H
+#define DTPHASE_TRIAL_H
+
+#include <dtphase/model.h>
+
+DTP_BEGIN_DECLS
+
+#define DTP_MAX_SIZE 100000000
+#define DTP_MAX_ITERATIONS 10000000
+
+typedef struct dtp_ensemble dtp_ensemble;
+typedef struct dtp_algorithm dtp_algorithm;
+
+typedef struct {
+    const dtp_ensemble *ensemble;
+    double parameter;      /* MEAN of "shifted", KAPPA of "conditioned" */
+    const double *entries; /* a caller's matrix, row by row; not copied */
+    size_t rows, columns;
+} dtp_matrix;
+
+/* Names are as on the command line: "gaussian", "conditioned:100", "vamp". */
+DTP_API dtp_status dtp_matrix_parse(const char *name, dtp_matrix *matrix);
+DTP_API dtp_status dtp_algorithm_parse(const char *name, const dtp_algorithm **algorithm);
+
+/* The names that the parsers take, by index; NULL past the last. */
+DTP_API const char *dtp_matrix_name_at(size_t index);
+DTP_API const char *dtp_algorithm_name_at(size_t index);
+
+/* A caller's matrix. A trial takes its first n rows and scales the columns to unit norm. */
+DTP_API dtp_matrix dtp_matrix_given(const double *entries, size_t rows, size_t columns);
+
+typedef struct {
+    dtp_model model;
+    dtp_matrix matrix;
+    const dtp_algorithm *algorithm;
+    double damping; /* x' = (1 - damping) x + damping eta(u); 1 is none */
+    bool onsager;
+    double tolerance; /* a trial succeeds at this relative l2 error */
+    uint64_t seed;
+} dtp_amp_options;
+
+/* Undamped AMP on matrix-free Gaussian matrices, with the default model. */
+DTP_API dtp_amp_options dtp_amp_defaults(void);
+
+/* N, n and k, in real coordinates. */
+typedef struct {
+    size_t size, measurements, nonzeros;
+} dtp_shape;
+
+/* n = round(delta N) and k = round(rho N), with N and k rounded to whole blocks, and n to whole
+ * rows of the ensemble. */
+DTP_API dtp_status dtp_shape_round(const dtp_amp_options *options, size_t size, double delta,
+                                   double rho, dtp_shape *shape);
+
+typedef enum {
+    DTP_START_COLD, /* from x = 0, until an outcome is reached */
+    DTP_START_NEAR  /* from a tiny error on non-zeros of size one, to measure `contraction` */
+} dtp_start;
+
+typedef struct {
+    dtp_shape shape;
+    uint64_t index;
+    size_t iterations; /* the cap */
+    dtp_start start;
+} dtp_trial;
+
+typedef enum {
+    DTP_OUTCOME_SUCCESS,
+    DTP_OUTCOME_STALLED,  /* at a fixed point, or no longer gaining */
+    DTP_OUTCOME_CAPPED,   /* still gaining at the cap */
+    DTP_OUTCOME_DIVERGED, /* the error grew without bound */
+} dtp_outcome;
+
+typedef struct {
+    dtp_outcome outcome;
+    size_t iterations;  /* steps taken */
+    double error;       /* |xhat - x| / |x| at the end; infinite after divergence */
+    double contraction; /* mean log ratio of successive squared errors */
+} dtp_trial_result;
+
+/* Refuses a trial that has no meaning or cannot fit in memory, without running it. */
+DTP_API dtp_status dtp_trial_check(const dtp_amp_options *options, const dtp_trial *trial);
+
+/* Receives the result of trials[position]. Calls come one at a time, in any order, from any
+ * thread. A status other than DTP_OK stops the run. */
+typedef dtp_status (*dtp_trial_sink)(void *context, size_t position,
+                                     const dtp_trial_result *result);
+
+/* Runs trials on all threads, or on as many as memory allows. A lone large trial uses them all. */
+DTP_API dtp_status dtp_trials_run(const dtp_amp_options *options, const dtp_trial *trials,
+                                  size_t count, dtp_trial_sink sink, void *context);
+
+/* Stands in for dtp_trials_run where an experiment takes one, to spread trials over machines or
+ * to keep their results. NULL means dtp_trials_run. */
+typedef struct {
+    dtp_status (*run)(void *self, const dtp_amp_options *options, const dtp_trial *trials,
+                      size_t count, dtp_trial_sink sink, void *context);
+    void *self;
+} dtp_runner;
+
+DTP_API dtp_status dtp_runner_run(const dtp_runner *runner, const dtp_amp_options *options,
+                                  const dtp_trial *trials, size_t count, dtp_trial_sink sink,
+                                  void *context);
+
+DTP_END_DECLS
+#endif

@@ -1,0 +1,83 @@
+project(
+  'dtphase',
+  'c',
+  version: '0.1.0',
+  license: 'GPL-3.0-or-later',
+  meson_version: '>=0.61',
+  default_options: ['c_std=c11', 'buildtype=release', 'warning_level=3'],
+)
+
+cc = meson.get_compiler('c')
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DDTP_VERSION="@0@"'.format(meson.project_version()),
+  cc.get_supported_arguments(
+    '-Wshadow',
+    '-Wvla',
+    '-Wformat=2',
+    '-Wcast-qual',
+    '-Wundef',
+    '-Wwrite-strings',
+    '-Wstrict-prototypes',
+    '-Wmissing-prototypes',
+    '-Wfloat-conversion',
+    # These let loops vectorise. Unlike -ffast-math they keep NaN, subnormals and the order of sums.
+    '-ffp-contract=fast',
+    '-fno-math-errno',
+    '-fno-trapping-math',
+    '-fno-builtin-sinf',
+    '-fno-builtin-cosf',
+  ),
+  language: 'c',
+)
+
+# See src/core/simd.h.
+foreach target : ['arch=x86-64-v3', 'fma']
+  probe = '''
+    __attribute__((target_clones("@0@", "default"))) static int one(void) { return 1; }
+    int main(void) { return one(); }'''.format(target)
+  if cc.links(probe, args: '-Werror', name: 'function clones for ' + target)
+    add_project_arguments('-DDTP_CLONE_TARGET="@0@"'.format(target), language: 'c')
+    break
+  endif
+endforeach
+
+libm = cc.find_library('m')
+libmvec = cc.find_library('mvec', required: false)
+if libmvec.found() and host_machine.cpu_family() == 'x86_64'
+  add_project_arguments('-DDTP_HAVE_LIBMVEC', language: 'c')
+endif
+
+cc.has_header('Random123/philox.h', required: true)
+openmp = dependency('openmp')
+gsl = dependency('gsl')
+library_deps = [
+  dependency('openblas', include_type: 'system'),
+  dependency('lapacke'),
+  gsl,
+  dependency('fftw3f'),
+  dependency('libcerf'),
+  dependency('threads'),
+  openmp,
+  libmvec,
+  libm,
+]
+
+public_include = include_directories('include')
+private_include = include_directories('include', 'src')
+
+subdir('src')
+
+dtphase = executable(
+  'dtphase',
+  'src/cli/main.c',
+  include_directories: private_include,
+  link_whole: [command_parts, libdtphase.get_static_lib()],
+  dependencies: command_deps,
+  install: true,
+)
+
+if not meson.is_subproject()
+  subdir('tests')
+endif

@@ -1,0 +1,105 @@
+#include "core/blas.h"
+
+#include <cblas.h>
+#include <lapacke.h>
+#include <omp.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+/* OpenBLAS has one thread count for the whole process. It is held at 1 while any of our calls
+ * runs, and then given back to the host program. Its OpenMP build also sets OpenMP's count, and
+ * reads it back, so each calling thread's count is lowered and restored too. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static int calls_running, hosts_threads;
+
+static int enter(void) {
+    int our_threads = omp_get_max_threads();
+    pthread_mutex_lock(&lock);
+    if (calls_running++ == 0) {
+        hosts_threads = openblas_get_num_threads();
+        if (hosts_threads > 1) openblas_set_num_threads(1);
+    }
+    pthread_mutex_unlock(&lock);
+    omp_set_num_threads(1);
+    return our_threads;
+}
+
+static void leave(int our_threads) {
+    pthread_mutex_lock(&lock);
+    if (--calls_running == 0 && hosts_threads > 1) openblas_set_num_threads(hosts_threads);
+    pthread_mutex_unlock(&lock);
+    omp_set_num_threads(our_threads);
+}
+
+/* The Fortran symbols, because a host that links GSL first would turn cblas_* into gslcblas's slow
+ * ones. To Fortran, a matrix stored by rows is its transpose. */
+void sgemm_(const char *, const char *, const blasint *, const blasint *, const blasint *,
+            const float *, const float *, const blasint *, const float *, const blasint *,
+            const float *, float *, const blasint *);
+void dgemm_(const char *, const char *, const blasint *, const blasint *, const blasint *,
+            const double *, const double *, const blasint *, const double *, const blasint *,
+            const double *, double *, const blasint *);
+void dgemv_(const char *, const blasint *, const blasint *, const double *, const double *,
+            const blasint *, const double *, const blasint *, const double *, double *,
+            const blasint *);
+
+#define INT(size) (&(const blasint){(blasint)(size)})
+
+static const char *letter(dtp_orientation orientation) {
+    return orientation == DTP_PLAIN ? "N" : "T";
+}
+
+void dtp_sgemm(dtp_orientation of_a, dtp_orientation of_b, size_t m, size_t n, size_t k,
+               float alpha, const float *a, size_t a_stride, const float *b, size_t b_stride,
+               float beta, float *c, size_t c_stride) {
+    int threads = enter();
+    sgemm_(letter(of_b), letter(of_a), INT(n), INT(m), INT(k), &alpha, b, INT(b_stride), a,
+           INT(a_stride), &beta, c, INT(c_stride));
+    leave(threads);
+}
+
+void dtp_dgemm(dtp_orientation of_a, dtp_orientation of_b, size_t m, size_t n, size_t k,
+               double alpha, const double *a, size_t a_stride, const double *b, size_t b_stride,
+               double beta, double *c, size_t c_stride) {
+    int threads = enter();
+    dgemm_(letter(of_b), letter(of_a), INT(n), INT(m), INT(k), &alpha, b, INT(b_stride), a,
+           INT(a_stride), &beta, c, INT(c_stride));
+    leave(threads);
+}
+
+void dtp_dgemv(dtp_orientation of_a, size_t rows, size_t columns, double alpha, const double *a,
+               size_t stride, const double *x, double beta, double *y) {
+    int threads = enter();
+    dgemv_(of_a == DTP_PLAIN ? "T" : "N", INT(columns), INT(rows), &alpha, a, INT(stride), x,
+           INT(1), &beta, y, INT(1));
+    leave(threads);
+}
+
+static dtp_status lapack_status(lapack_int info, const char *what) {
+    if (info == LAPACK_WORK_MEMORY_ERROR)
+        return dtp_fail(DTP_ERROR_MEMORY, "no memory for the %s", what);
+    return info == 0 ? DTP_OK : dtp_fail(DTP_ERROR_CONVERGENCE, "the %s failed", what);
+}
+
+/* The basis is Haar only if the triangular factor has a positive diagonal. */
+dtp_status dtp_orthonormalise_rows(size_t rows, size_t columns, float *a, size_t stride) {
+    lapack_int m = (lapack_int)columns, n = (lapack_int)rows, lead = (lapack_int)stride;
+    float *reflectors = calloc(rows, sizeof *reflectors);
+    if (!reflectors) return lapack_status(LAPACK_WORK_MEMORY_ERROR, "QR factorisation");
+    int threads = enter();
+    lapack_int info = LAPACKE_sgeqrfp(LAPACK_COL_MAJOR, m, n, a, lead, reflectors);
+    if (info == 0) info = LAPACKE_sorgqr(LAPACK_COL_MAJOR, m, n, n, a, lead, reflectors);
+    leave(threads);
+    free(reflectors);
+    return lapack_status(info, "QR factorisation");
+}
+
+dtp_status dtp_svd(size_t rows, size_t columns, double *a, double *left, double *singular,
+                   double *right) {
+    lapack_int m = (lapack_int)columns, n = (lapack_int)rows;
+    int threads = enter();
+    lapack_int info =
+        LAPACKE_dgesdd(LAPACK_COL_MAJOR, 'S', m, n, a, m, singular, right, m, left, m < n ? m : n);
+    leave(threads);
+    return lapack_status(info, "singular value decomposition");
+}

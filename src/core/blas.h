@@ -1,0 +1,31 @@
+/* The only door to BLAS and LAPACK. Matrices are stored row by row. Every call runs on one thread,
+ * so that its bits do not depend on the thread count and it can be made from inside a trial. */
+#ifndef DTP_CORE_BLAS_H
+#define DTP_CORE_BLAS_H
+
+#include <dtphase/core.h>
+
+typedef enum { DTP_PLAIN, DTP_TRANSPOSED } dtp_orientation;
+
+/* c = alpha op(a) op(b) + beta c, where op(a) is m x k and op(b) is k x n. */
+void dtp_sgemm(dtp_orientation of_a, dtp_orientation of_b, size_t m, size_t n, size_t k,
+               float alpha, const float *a, size_t a_stride, const float *b, size_t b_stride,
+               float beta, float *c, size_t c_stride);
+void dtp_dgemm(dtp_orientation of_a, dtp_orientation of_b, size_t m, size_t n, size_t k,
+               double alpha, const double *a, size_t a_stride, const double *b, size_t b_stride,
+               double beta, double *c, size_t c_stride);
+
+/* y = alpha op(a) x + beta y, where a is rows x columns. */
+void dtp_dgemv(dtp_orientation of_a, size_t rows, size_t columns, double alpha, const double *a,
+               size_t stride, const double *x, double beta, double *y);
+
+/* Replaces the rows of `a` by an orthonormal basis of their span; rows <= columns. Gaussian rows
+ * become Haar-distributed ones. */
+dtp_status dtp_orthonormalise_rows(size_t rows, size_t columns, float *a, size_t stride);
+
+/* The thin SVD a = left diag(singular) right, with m = min(rows, columns) singular values in
+ * falling order: `left` is rows x m and `right` is m x columns. `a` is destroyed. */
+dtp_status dtp_svd(size_t rows, size_t columns, double *a, double *left, double *singular,
+                   double *right);
+
+#endif

@@ -1,0 +1,36 @@
+#include "model/prior.h"
+#include "core/status.h"
+#include "model/signal.h"
+
+#include <math.h>
+
+static double draw_gauss(double normal) { return normal; }
+static double draw_sign(double normal) { return copysign(1, normal); }
+static double draw_uniform(double normal) { return 0.5 * erfc(-normal * M_SQRT1_2); }
+
+const dtp_prior dtp_prior_gauss = {"gauss", true, 1, draw_gauss};
+const dtp_prior dtp_prior_half_gauss = {"half-gauss", false, 1, fabs};
+const dtp_prior dtp_prior_sign = {"sign", true, 1, draw_sign};
+const dtp_prior dtp_prior_worst = {"worst", false, INFINITY, NULL};
+const dtp_prior dtp_prior_uniform = {"uniform", false, 1.0 / 3, draw_uniform};
+
+static const dtp_prior *const priors[] = {&dtp_prior_gauss, &dtp_prior_half_gauss, &dtp_prior_sign,
+                                          &dtp_prior_worst, &dtp_prior_uniform,    NULL};
+
+const char *dtp_prior_name_at(size_t index) {
+    return index < sizeof priors / sizeof(void *) - 1 ? priors[index]->name : NULL;
+}
+
+dtp_status dtp_prior_parse(const char *name, const dtp_prior **prior) {
+    size_t index = 0;
+    double unused = 0;
+    dtp_status status = dtp_find_name("prior", dtp_prior_name_at, name, &index, &unused);
+    if (status == DTP_OK) *prior = priors[index];
+    return status;
+}
+
+const dtp_prior *dtp_model_prior(const dtp_model *model) {
+    return model->prior ? model->prior : model->signal.kind->prior;
+}
+
+const char *dtp_model_prior_name(const dtp_model *model) { return dtp_model_prior(model)->name; }
