@@ -1,0 +1,56 @@
+#include "cli/commands.h"
+#include "cli/help.h"
+#include "cli/output.h"
+
+#include <gsl/gsl_errno.h>
+#include <signal.h>
+#include <string.h>
+
+#pragma weak command_diagram
+#pragma weak command_verify
+#pragma weak command_amp
+#pragma weak command_evolve
+#pragma weak command_mse
+#pragma weak command_sweep
+#pragma weak command_fit
+#pragma weak command_finite
+#pragma weak command_recover
+#pragma weak command_train
+#pragma weak command_plot
+static const cli_command *commands[] = {&command_diagram, &command_curve,
+                                        &command_risk,    &command_verify,
+                                        &command_amp,     &command_evolve,
+                                        &command_mse,     &command_sweep,
+                                        &command_fit,     &command_finite,
+                                        &command_recover, &command_train,
+                                        &command_plot,    NULL};
+
+int main(int argc, char **argv) {
+    size_t built = 0;
+    for (size_t i = 0; i < 13; i++)
+        if (commands[i]) commands[built++] = commands[i];
+    commands[built] = NULL;
+    gsl_set_error_handler_off();
+    /* A closed pipe or a file size limit is then a failed write like any other. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    if (argc < 2) cli_fail(CLI_BAD_INPUT, "needs a command; see 'dtphase --help'");
+    const char *word = argv[1];
+    for (const cli_command *const *command = commands; *command; command++) {
+        if (strcmp(word, (*command)->name) != 0) continue;
+        argv[1] = argv[0];
+        return cli_run(*command, argc - 1, (void *)(argv + 1));
+    }
+    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0)
+        cli_print_overview(commands);
+    else if (strcmp(word, "--version") == 0)
+        printf("dtphase %s\n", dtp_version());
+    else if (strcmp(word, "--manual") == 0)
+        cli_print_manual(commands);
+    else if (strcmp(word, "--completion") == 0)
+        cli_print_completion(commands);
+    else
+        cli_fail(CLI_BAD_INPUT, "unknown command '%s'; see 'dtphase --help'", word);
+    cli_flush_stdout();
+    return CLI_DONE;
+}

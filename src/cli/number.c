@@ -1,0 +1,75 @@
+/* Printing is nearly all of the cost of a large table, and printf works in multiple precision.
+ * Extended precision settles all but the near ties, which still go to printf. */
+#include "cli/number.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MAX_POWER = 345 };
+
+static long double power_of_ten(int exponent) {
+    static long double powers[2 * MAX_POWER + 1];
+    long double *power = &powers[exponent + MAX_POWER];
+    if (*power == 0) *power = powl(10, exponent);
+    return *power;
+}
+
+/* floor(log10(size)) for a finite size > 0. */
+static int decimal_exponent(double size) {
+    int binary = 0;
+    frexp(size, &binary);
+    int exponent = (binary * 78913) >> 18; /* floor(binary log10(2)) */
+    return size < power_of_ten(exponent) ? exponent - 1 : exponent;
+}
+
+static char *append(char *end, const char *figures, int count) {
+    for (int i = 0; i < count; i++) *end++ = figures[i];
+    return end;
+}
+
+static char *lay_out(char *end, const char *figures, int count, int exponent, int digits) {
+    int fixed = exponent >= -4 && exponent < digits;
+    int whole = fixed ? exponent + 1 : 1;
+    while (count > whole && figures[count - 1] == '0') count--;
+    if (whole <= 0) return append(append(end, "0.000", 2 - whole), figures, count);
+    end = append(end, figures, whole);
+    if (count > whole) end = append(append(end, ".", 1), figures + whole, count - whole);
+    if (fixed) return end;
+    end = append(end, exponent < 0 ? "e-" : "e+", 2);
+    if (exponent < 0) exponent = -exponent;
+    if (exponent >= 100) *end++ = (char)('0' + exponent / 100);
+    *end++ = (char)('0' + exponent / 10 % 10);
+    *end++ = (char)('0' + exponent % 10);
+    return end;
+}
+
+size_t cli_format_real(char text[CLI_NUMBER_SIZE], double value, int digits) {
+    if (isnan(value) || value == 0) return (size_t)(stpcpy(text, value == 0 ? "0" : "nan") - text);
+    if (isfinite(value) && digits <= DBL_DIG) {
+        int exponent = decimal_exponent(fabs(value));
+        long double scaled = fabs(value) * power_of_ten(digits - 1 - exponent);
+        int64_t rounded = llrintl(scaled);
+        if (fabsl(scaled - rounded) < 0.5L - 4 * LDBL_EPSILON * scaled &&
+            rounded < power_of_ten(digits)) {
+            char figures[DBL_DIG] = {0};
+            for (int i = digits; i-- > 0; rounded /= 10) figures[i] = (char)('0' + rounded % 10);
+            char *end = lay_out(append(text, "-", value < 0), figures, digits, exponent, digits);
+            *end = '\0';
+            return (size_t)(end - text);
+        }
+    }
+    return (size_t)snprintf(text, CLI_NUMBER_SIZE, "%.*g", digits, value);
+}
+
+double cli_printed_error(double value, double error, int digits) {
+    if (isfinite(value) && value != 0) {
+        long double unit = power_of_ten(decimal_exponent(fabs(value)) + 1 - digits);
+        if (error > 0 || value != floor(value)) error += (double)(unit / 2);
+    }
+    if (!(error > 0 && isfinite(error))) return error;
+    long double unit = power_of_ten(decimal_exponent(error));
+    return (double)(ceil((double)(error / unit)) * unit);
+}

@@ -1,0 +1,79 @@
+#include "cli/settings.h"
+#include "cli/options.h"
+
+#include <math.h>
+
+#pragma weak dtp_amp_defaults
+#pragma weak dtp_algorithm_parse
+#pragma weak dtp_matrix_parse
+/* cli/weights.c and cli/matrix_file.c */
+__attribute__((weak)) const dtp_network *cli_load_weights(const char *path);
+__attribute__((weak)) dtp_matrix cli_matrix(const char *name_or_path);
+
+dtp_signal cli_signal(const cli_args *args) {
+    dtp_signal signal = dtp_signal_signed();
+    const char *name = cli_value(args, &opt_signal);
+    if (name) cli_require(dtp_signal_parse(name, &signal));
+    return signal;
+}
+
+dtp_model cli_model(cli_args *args) {
+    dtp_model model = dtp_model_defaults();
+    model.signal = cli_signal(args);
+    const char *prior = cli_value(args, &opt_prior), *denoiser = cli_value(args, &opt_denoiser);
+    if (prior) cli_require(dtp_prior_parse(prior, &model.prior));
+    if (denoiser) cli_require(dtp_denoiser_parse(denoiser, &model.denoiser));
+    if (cli_value(args, &opt_sigma)) model.sigma = cli_real(args, &opt_sigma);
+    cli_exclude(args, &opt_alpha, &opt_lambda);
+    if (cli_given(args, &opt_alpha)) {
+        model.alpha = cli_real(args, &opt_alpha);
+        model.tuning = isnan(model.alpha) ? DTP_TUNING_BEST : DTP_TUNING_ALPHA;
+    } else if (cli_given(args, &opt_lambda)) {
+        model.lambda = cli_real(args, &opt_lambda);
+        model.tuning = DTP_TUNING_LAMBDA;
+    }
+    if (cli_given(args, &opt_weights))
+        model.network = cli_load_weights(cli_value(args, &opt_weights));
+    cli_require(dtp_model_check(&model));
+    cli_set_default(args, &opt_prior, dtp_model_prior_name(&model));
+    return model;
+}
+
+dtp_amp_options cli_amp_options(cli_args *args) {
+    dtp_amp_options options = dtp_amp_defaults();
+    options.model = cli_model(args);
+    cli_require(dtp_algorithm_parse(cli_value(args, &opt_algorithm), &options.algorithm));
+    options.damping = cli_real(args, &opt_damping);
+    options.onsager = !cli_given(args, &opt_no_onsager);
+    options.seed = cli_count(args, &opt_seed);
+    if (cli_value(args, &opt_tolerance)) options.tolerance = cli_real(args, &opt_tolerance);
+    if (cli_matrix)
+        options.matrix = cli_matrix(cli_value(args, &opt_matrix));
+    else
+        cli_require(dtp_matrix_parse(cli_value(args, &opt_matrix), &options.matrix));
+    return options;
+}
+
+cli_grid cli_sparsities(cli_args *args) {
+    cli_exclude(args, &opt_rho, &opt_rho_dt);
+    if (!cli_given(args, &opt_rho_dt)) return cli_values(args, &opt_rho);
+    cli_set_default(args, &opt_rho, NULL);
+    return cli_values(args, &opt_rho_dt);
+}
+
+double cli_rho(const cli_args *args, double sparsity, double delta) {
+    if (!cli_given(args, &opt_rho_dt)) return sparsity;
+    if (sparsity * delta > 1)
+        cli_fail(CLI_BAD_INPUT, "--rho-dt %g at delta %g means more non-zeros than unknowns",
+                 sparsity, delta);
+    return sparsity * delta;
+}
+
+cli_grid cli_fractional_deltas(const cli_args *args) {
+    cli_grid deltas = cli_values(args, &opt_delta);
+    for (size_t i = 0; i < deltas.count; i++)
+        if (deltas.values[i] > 1)
+            cli_fail(CLI_BAD_INPUT, "--delta %.15g is outside [0, 1]; delta is n/N, a fraction",
+                     deltas.values[i]);
+    return deltas;
+}
