@@ -1,0 +1,72 @@
+/* The literature calls both k/N and k/n rho, so the ratio is never guessed. */
+#include "cli/options.h"
+#include "cli/reader.h"
+
+#include <math.h>
+
+typedef struct {
+    size_t size, measurements, nonzeros, delta, rho, rho_dt;
+} layout;
+
+static bool has(size_t column) { return column != CLI_NO_COLUMN; }
+
+static double amount(const cli_data *data, size_t row, size_t column) {
+    double value = cli_cell_real(data, row, column);
+    if (value < 0 || isinf(value)) cli_refuse_cell(data, row, column, "not finite and at least 0");
+    return value;
+}
+
+static double ratio(const cli_data *data, size_t row, size_t part, size_t whole) {
+    double divisor = amount(data, row, whole);
+    if (divisor == 0) cli_refuse_cell(data, row, whole, "but it must be positive");
+    return amount(data, row, part) / divisor;
+}
+
+static layout find_layout(const cli_data *data) {
+    layout at = {cli_column(data, "size"),     cli_column(data, "measurements"),
+                 cli_column(data, "nonzeros"), cli_column(data, "delta"),
+                 cli_column(data, "rho"),      cli_column(data, "rho_dt")};
+    if (!data->has_header && data->column_count == 2 && !has(at.delta) && !has(at.rho) &&
+        !has(at.rho_dt)) {
+        at.delta = 0;
+        at.rho = 1;
+    }
+    if (!has(at.size) && !has(at.measurements)) at.nonzeros = CLI_NO_COLUMN;
+    if (!has(at.delta) && !(has(at.size) && has(at.measurements))) cli_need_column(data, "delta");
+    if (!has(at.rho) && !has(at.rho_dt) && !has(at.nonzeros)) cli_need_column(data, "rho");
+    return at;
+}
+
+static bool rho_is_per_size(const cli_args *args, const cli_data *data) {
+    if (!cli_value(args, &opt_rho_is))
+        cli_fail(CLI_BAD_INPUT,
+                 "%s: its rho could be k/N or k/n; say which with --rho-is k/N or --rho-is k/n",
+                 data->name);
+    return cli_choice(args, &opt_rho_is) == CLI_RHO_PER_SIZE;
+}
+
+static double find_rho(const cli_args *args, const cli_data *data, size_t row, const layout *at,
+                       double delta) {
+    if (has(at->nonzeros) && has(at->size)) return ratio(data, row, at->nonzeros, at->size);
+    if (has(at->rho) && data->rows[row].record) return amount(data, row, at->rho);
+    if (has(at->nonzeros)) return delta * ratio(data, row, at->nonzeros, at->measurements);
+    if (has(at->rho_dt)) return delta * amount(data, row, at->rho_dt);
+    return (rho_is_per_size(args, data) ? 1 : delta) * amount(data, row, at->rho);
+}
+
+const cli_point *cli_read_points(const cli_args *args, const cli_data *data) {
+    if (cli_value(args, &opt_rho_is)) cli_choice(args, &opt_rho_is);
+    layout at = find_layout(data);
+    cli_point *points = cli_alloc(data->row_count, sizeof *points);
+    for (size_t row = 0; row < data->row_count; row++) {
+        double delta = has(at.size) && has(at.measurements)
+                           ? ratio(data, row, at.measurements, at.size)
+                           : amount(data, row, at.delta);
+        double rho = find_rho(args, data, row, &at, delta);
+        if (rho > 1 + 1e-12)
+            cli_fail(CLI_BAD_INPUT, "%s, line %zu: k/N comes to %g, but it is a fraction",
+                     data->name, data->rows[row].line, rho);
+        points[row] = (cli_point){delta, rho > 1 ? 1 : rho};
+    }
+    return points;
+}

@@ -1,0 +1,9 @@
+#ifndef CLI_READER_RECORD_H
+#define CLI_READER_RECORD_H
+
+#include "cli/reader.h"
+
+/* Undoes cli_recorded_command. */
+const cli_record *cli_parse_record(const char *line);
+
+#endif

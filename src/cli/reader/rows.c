@@ -1,0 +1,173 @@
+#include "cli/reader/rows.h"
+#include "cli/reader/record.h"
+#include "cli/table.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_LINES_ABOVE = 100, SHOWN = 40 };
+
+static const char byte_order_mark[] = "\xEF\xBB\xBF";
+
+cli_rows cli_rows_start(cli_source *source) {
+    return (cli_rows){.source = source,
+                      .comments = cli_buffer_new(),
+                      .above = cli_buffer_new(),
+                      .store = cli_buffer_new(),
+                      .spare = cli_buffer_new()};
+}
+
+static bool starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+static const char *place(const cli_rows *rows) {
+    return cli_text("%s, line %zu", rows->source->name, rows->source->line);
+}
+
+/* Our own tables have a comment with the format, and then one with the command. */
+static void read_record(cli_rows *rows, const char *comment) {
+    static const char label[] = " table format ";
+    bool expected = rows->expects_record;
+    rows->expects_record = false;
+    if (!starts_with(comment, "dtphase ")) return;
+    const char *format = strstr(comment, label);
+    if (expected) {
+        rows->row.record = cli_parse_record(comment);
+    } else if (format) {
+        long number = strtol(format + strlen(label), NULL, 10);
+        if (number > CLI_TABLE_FORMAT)
+            cli_fail(CLI_BAD_INPUT, "%s: table format %ld needs a newer dtphase; this one reads %d",
+                     place(rows), number, CLI_TABLE_FORMAT);
+        rows->expects_record = true;
+    }
+}
+
+/* A spreadsheet that saves a comment pads it with separators, and may quote it. */
+static bool take_comment(cli_rows *rows, const char *text) {
+    bool quoted = starts_with(text, "\"# ");
+    if (!quoted && !cli_starts_comment(text) && *text != '%') return false;
+    if (starts_with(text, "%%MatrixMarket") || starts_with(text, "# type: sparse"))
+        cli_fail(CLI_BAD_INPUT, "%s is in a Matrix Market or sparse format; %s", rows->source->name,
+                 "save the full matrix as a table or as .npy");
+    text += quoted;
+    text += strspn(text, "#% \t");
+    size_t length = strlen(text);
+    while (length && strchr(quoted ? " \t,;\"" : " \t,;", text[length - 1])) length--;
+    const char **comment = cli_buffer_extend(rows->comments, sizeof *comment);
+    *comment = cli_text("%.*s", (int)length, text);
+    read_record(rows, *comment);
+    return true;
+}
+
+/* The next line that is neither empty nor a comment. */
+static bool next_line(cli_rows *rows, cli_span *line) {
+    while (cli_source_line(rows->source, line)) {
+        if (starts_with(line->start, byte_order_mark)) line->start += strlen(byte_order_mark);
+        const char *text = line->start + strspn(line->start, " \t");
+        if (!text[strspn(text, " \t,;\"")] || starts_with(text, "```"))
+            rows->row.starts_scan = true;
+        else if (!take_comment(rows, text))
+            return true;
+    }
+    return false;
+}
+
+/* Finds the header if `cells` are the first row. If they are not, the line is kept for that. */
+static bool begin_rows(cli_rows *rows, cli_span line, cli_cells cells) {
+    const cli_line *above = rows->above->start;
+    size_t count = rows->above->size / sizeof *above;
+    if (!cli_is_first_row(cells, rows->separator, above, count, rows->spare)) {
+        if (count == MAX_LINES_ABOVE)
+            cli_fail(CLI_BAD_INPUT, "%s: no row of numbers has begun", place(rows));
+        cli_line *kept = cli_buffer_extend(rows->above, sizeof *kept);
+        *kept = (cli_line){cli_text("%s", line.start), rows->source->line};
+        return false;
+    }
+    const char **comments = rows->comments->start;
+    size_t comment_count = rows->comments->size / sizeof *comments;
+    rows->header = cli_find_header(cells, rows->separator, above, count,
+                                   comment_count ? comments[comment_count - 1] : NULL, rows->spare);
+    rows->row.starts_scan = true;
+    return true;
+}
+
+static bool has_number(cli_cells cells) {
+    for (size_t i = 0; i < cells.filled; i++)
+        if (cells.at[i].kind <= CLI_CELL_MISSING) return true;
+    return false;
+}
+
+static bool has_width(cli_cells cells, size_t width) {
+    return cells.count >= width && cells.filled <= width;
+}
+
+static cli_cells check_width(const cli_rows *rows, cli_span line, cli_cells cells) {
+    size_t width = rows->header.width, found = cells.count < width ? cells.count : cells.filled;
+    if (cells.unclosed)
+        cli_fail(CLI_BAD_INPUT, "%s: a quote is not closed; a cell must fit on one line",
+                 place(rows));
+    if (has_width(cells, width)) return cells;
+    if (rows->separator == '\t') { /* typed by hand, and lined up by eye */
+        cells = cli_split(line, ' ', rows->store);
+        if (has_width(cells, width)) return cells;
+    }
+    cli_fail(CLI_BAD_INPUT, "%s has %zu cell%s, but the rows above have %zu", place(rows), found,
+             found == 1 ? "" : "s", width);
+}
+
+static const char *show(const cli_rows *rows, const cli_cell *cell) {
+    return cli_text("'%.*s' on line %zu", cell->length < SHOWN ? (int)cell->length : SHOWN,
+                    cell->text, rows->source->line);
+}
+
+static bool may_group_thousands(const cli_cell *cell) {
+    const char *text = cell->text + (*cell->text == '-');
+    size_t whole = strspn(text, "0123456789");
+    return *text != '0' && whole <= 3 && text + whole + 4 == cell->text + cell->length;
+}
+
+/* 1,000 and 1.000 are one or a thousand. Only a file that keeps to one mark says which. */
+static void check_marks(cli_rows *rows) {
+    for (const cli_cell *cell = rows->cells; cell < rows->cells + rows->header.width; cell++) {
+        if (!rows->marks.point && cell->mark == '.') rows->marks.point = show(rows, cell);
+        if (cell->mark != ',' || rows->marks.sure) continue;
+        if (!rows->marks.comma) rows->marks.comma = show(rows, cell);
+        rows->marks.sure = !may_group_thousands(cell);
+    }
+    if (rows->marks.point && rows->marks.comma)
+        cli_fail(CLI_BAD_INPUT, "%s has both %s and %s; %s", rows->source->name, rows->marks.point,
+                 rows->marks.comma, "use one decimal mark, and nothing between thousands");
+}
+
+static void check_end(const cli_rows *rows) {
+    const char *name = rows->source->name;
+    if (!rows->count)
+        cli_fail(CLI_BAD_INPUT, "%s %s", name,
+                 rows->source->line ? "has no rows of numbers" : "is empty");
+    if (rows->marks.comma && !rows->marks.sure)
+        cli_fail(CLI_BAD_INPUT, "%s: the comma in %s could mark decimals or thousands; %s", name,
+                 rows->marks.comma, "use a decimal point, and nothing between thousands");
+}
+
+bool cli_rows_next(cli_rows *rows) {
+    rows->row.starts_scan = false;
+    for (cli_span line; next_line(rows, &line);) {
+        if (!rows->count || !rows->separator)
+            rows->separator = cli_find_separator(line, rows->store);
+        cli_cells cells = cli_split(line, rows->separator, rows->store);
+        if (!rows->count && !(cells.filled && begin_rows(rows, line, cells))) continue;
+        if (!has_number(cells) && cli_repeats_header(&rows->header, line, rows->spare)) {
+            rows->row = (cli_row){.starts_scan = true};
+            rows->separator = 0;
+            continue;
+        }
+        rows->cells = check_width(rows, line, cells).at;
+        rows->row.line = rows->source->line;
+        rows->count++;
+        check_marks(rows);
+        return true;
+    }
+    check_end(rows);
+    return false;
+}

@@ -1,0 +1,85 @@
+#include "cli/reader/source.h"
+#include "cli/report.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum { READ_BYTES = 1 << 16, MAX_LINE_MB = 256 };
+
+static _Noreturn void fail_to_read(const char *name) {
+    bool system = errno == EIO || errno == ENOMEM || errno == EMFILE || errno == ENFILE;
+    cli_fail(system ? CLI_SYSTEM_FAILED : CLI_BAD_INPUT, "cannot read %s: %s", name,
+             strerror(errno));
+}
+
+cli_source cli_source_open(const char *path) {
+    bool piped = strcmp(path, "-") == 0;
+    FILE *stream = piped ? stdin : fopen(path, "rb");
+    if (!stream) fail_to_read(path);
+    return (cli_source){
+        .name = piped ? "standard input" : path, .stream = stream, .window = cli_buffer_new()};
+}
+
+void cli_source_close(cli_source *source) {
+    if (source->stream != stdin) fclose(source->stream);
+    cli_buffer_release(source->window);
+}
+
+/* Reads until the window holds `count` unread bytes or the file ends, and returns how many it
+ * holds. A NUL follows them. */
+static size_t fill(cli_source *source, size_t count) {
+    cli_buffer *window = source->window;
+    while (window->size - source->taken < count && !(window->start && feof(source->stream))) {
+        window->size -= source->taken;
+        if (source->taken)
+            memmove(window->start, (char *)window->start + source->taken, window->size);
+        source->taken = 0;
+        char *end = cli_buffer_reserve(window, READ_BYTES + 1);
+        size_t got = fread(end, 1, READ_BYTES, source->stream);
+        if (ferror(source->stream)) fail_to_read(source->name);
+        end[got] = '\0';
+        window->size += got;
+    }
+    return window->size - source->taken;
+}
+
+static char *unread(const cli_source *source) {
+    return (char *)source->window->start + source->taken;
+}
+
+bool cli_source_skip(cli_source *source, const char *bytes) {
+    size_t count = strlen(bytes);
+    if (fill(source, count) < count || memcmp(unread(source), bytes, count) != 0) return false;
+    source->taken += count;
+    return true;
+}
+
+const unsigned char *cli_source_bytes(cli_source *source, size_t *count) {
+    size_t held = fill(source, *count);
+    const char *bytes = unread(source);
+    if (held < *count) *count = held;
+    source->taken += *count;
+    return (const unsigned char *)bytes;
+}
+
+bool cli_source_line(cli_source *source, cli_span *line) {
+    size_t length = 0, held = 0;
+    while ((held = fill(source, length + 1)) > length) {
+        length += strcspn(unread(source) + length, "\r\n");
+        if (length < held) break;
+        if (length > (size_t)MAX_LINE_MB << 20)
+            cli_fail(CLI_BAD_INPUT, "%s, line %zu is longer than the limit of %d MB", source->name,
+                     source->line + 1, MAX_LINE_MB);
+    }
+    if (held == 0) return false;
+    held = fill(source, length + 2);
+    char *start = unread(source), *end = start + length;
+    if (length < held && *end == '\0')
+        cli_fail(CLI_BAD_INPUT, "%s is not plain text (line %zu has a zero byte); %s", source->name,
+                 source->line + 1, "save it as CSV in UTF-8");
+    source->taken += length + (length < held) + (*end == '\r' && end[1] == '\n');
+    source->line++;
+    *end = '\0';
+    *line = (cli_span){start, end};
+    return true;
+}
