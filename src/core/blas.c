@@ -42,6 +42,11 @@ void dgemm_(const char *, const char *, const blasint *, const blasint *, const 
 void dgemv_(const char *, const blasint *, const blasint *, const double *, const double *,
             const blasint *, const double *, const blasint *, const double *, double *,
             const blasint *);
+void dtrsm_(const char *, const char *, const char *, const char *, const blasint *,
+            const blasint *, const double *, const double *, const blasint *, double *,
+            const blasint *);
+void dtrsv_(const char *, const char *, const char *, const blasint *, const double *,
+            const blasint *, double *, const blasint *);
 
 #define INT(size) (&(const blasint){(blasint)(size)})
 
@@ -72,6 +77,21 @@ void dtp_dgemv(dtp_orientation of_a, size_t rows, size_t columns, double alpha, 
     int threads = enter();
     dgemv_(of_a == DTP_PLAIN ? "T" : "N", INT(columns), INT(rows), &alpha, a, INT(stride), x,
            INT(1), &beta, y, INT(1));
+    leave(threads);
+}
+
+void dtp_dtrsm(dtp_orientation of_upper, size_t size, size_t count, const double *upper,
+               size_t upper_stride, double *b, size_t b_stride) {
+    int threads = enter();
+    dtrsm_("R", "L", letter(of_upper), "N", INT(count), INT(size), &(const double){1}, upper,
+           INT(upper_stride), b, INT(b_stride));
+    leave(threads);
+}
+
+void dtp_dtrsv(dtp_orientation of_upper, size_t size, const double *upper, size_t stride,
+               double *x) {
+    int threads = enter();
+    dtrsv_("L", of_upper == DTP_PLAIN ? "T" : "N", "N", INT(size), upper, INT(stride), x, INT(1));
     leave(threads);
 }
 

@@ -19,6 +19,14 @@ void dtp_dgemm(dtp_orientation of_a, dtp_orientation of_b, size_t m, size_t n, s
 void dtp_dgemv(dtp_orientation of_a, size_t rows, size_t columns, double alpha, const double *a,
                size_t stride, const double *x, double beta, double *y);
 
+/* b = op(upper)^-1 b, where `upper` is size x size and upper triangular, and b is size x count. */
+void dtp_dtrsm(dtp_orientation of_upper, size_t size, size_t count, const double *upper,
+               size_t upper_stride, double *b, size_t b_stride);
+
+/* The same for one vector. */
+void dtp_dtrsv(dtp_orientation of_upper, size_t size, const double *upper, size_t stride,
+               double *x);
+
 /* Replaces the rows of `a` by an orthonormal basis of their span; rows <= columns. Gaussian rows
  * become Haar-distributed ones. */
 dtp_status dtp_orthonormalise_rows(size_t rows, size_t columns, float *a, size_t stride);

@@ -1,0 +1,37 @@
+/* Recovers x from a caller's own y = A x + noise, in double precision and in the caller's own
+ * scaling. A call that fails leaves NaN in x, never a half-finished answer. */
+#ifndef DTPHASE_RECOVER_H
+#define DTPHASE_RECOVER_H
+
+#include <dtphase/trial.h>
+
+DTP_BEGIN_DECLS
+
+/* Unless they are zero, y and the longest column of A have norms from 1e-100 to 1e100. */
+typedef struct {
+    const double *matrix; /* A, row by row */
+    size_t rows, columns;
+    const double *y; /* one value a row */
+} dtp_system;
+
+/* The optimality conditions, measured on the x that is returned. */
+typedef struct {
+    size_t nonzeros;
+    double norm;   /* |x|_1 */
+    double misfit; /* |y - A x| / |y| */
+    double kkt;    /* the largest distance of A^T (y - A x) from lambda times a subgradient */
+    double kkt_tolerance; /* max(1e-8 lambda, 1e-13 max|A^T y|) */
+    double gap;           /* the relative duality gap of min |x|_1; NaN for lambda > 0 */
+} dtp_optimality;
+
+/* Minimises |y - A x|^2 / 2 + lambda |x|_1 over `signed` or `nonneg` signals. At lambda = 0 it
+ * gives the limit: of all least-squares solutions, one with the least |x|_1. */
+DTP_API dtp_status dtp_recover_lasso(const dtp_system *system, dtp_signal signal, double lambda,
+                                     double *x, dtp_optimality *optimality);
+
+/* Minimises |x|_1 subject to A x = y. An inconsistent system is DTP_ERROR_CONVERGENCE. */
+DTP_API dtp_status dtp_recover_l1(const dtp_system *system, dtp_signal signal, double *x,
+                                  dtp_optimality *optimality);
+
+DTP_END_DECLS
+#endif

@@ -1,0 +1,67 @@
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "cli/reader.h"
+#include "cli/settings.h"
+#include "cli/table.h"
+
+#include <dtphase/recover.h>
+
+static dtp_system read_system(const cli_args *args) {
+    const char *const *paths = cli_operands(args);
+    cli_array a = cli_read_matrix(paths[0]), y = cli_read_vector(paths[1]);
+    if (y.rows != a.rows)
+        cli_fail(CLI_BAD_INPUT, "%s has %zu rows and %zu columns, but %s has %zu values; %s",
+                 paths[0], a.rows, a.columns, paths[1], y.rows,
+                 y.rows == a.columns ? "is the matrix transposed?" : "it needs one for each row");
+    return (dtp_system){.matrix = a.entries, .rows = a.rows, .columns = a.columns, .y = y.entries};
+}
+
+/* Each solver returns its report. */
+static const char *solve_lasso(const dtp_system *system, const dtp_model *model, double *x) {
+    dtp_optimality found;
+    cli_require(dtp_recover_lasso(system, model->signal, model->lambda, x, &found));
+    return cli_text("nonzeros %zu, l1 norm %.12g, relative misfit %.3g, KKT residual %.2g "
+                    "(tolerance %.2g)",
+                    found.nonzeros, found.norm, found.misfit, found.kkt, found.kkt_tolerance);
+}
+
+static const char *solve_l1(const dtp_system *system, const dtp_model *model, double *x) {
+    dtp_optimality found;
+    cli_require(dtp_recover_l1(system, model->signal, x, &found));
+    return cli_text("nonzeros %zu, l1 norm %.12g, feasibility %.2g, duality gap %.2g (both "
+                    "relative)",
+                    found.nonzeros, found.norm, found.misfit, found.gap);
+}
+
+static int run(cli_args *args) {
+    dtp_model model = cli_model(args);
+    dtp_system system = read_system(args);
+    double *x = cli_alloc(system.columns, sizeof *x);
+    const char *report = model.tuning == DTP_TUNING_LAMBDA ? solve_lasso(&system, &model, x)
+                                                           : solve_l1(&system, &model, x);
+    cli_table *table = cli_table_open(args, "x");
+    cli_table_comment(table, report);
+    for (size_t j = 0; j < system.columns; j++) cli_table_real(table, x[j]);
+    cli_table_close(table);
+    cli_note("%s", report);
+    return CLI_DONE;
+}
+
+static const cli_use uses[] = {
+    {.option = &opt_lambda,
+     .help =
+         "LASSO penalty in |y - Ax|^2 / 2 + lambda |x|_1 (default: the least |x|_1 with Ax = y)"},
+    {.option = &opt_signal, .fallback = "signed", .help = "signal class: signed or nonneg"},
+    /* The optimality conditions hold for the vector in full. */
+    {.option = &opt_digits, .fallback = "17"},
+    {0}};
+
+const cli_command command_recover = {
+    .name = "recover",
+    .summary = "x from your own matrix and measurements: l1, the LASSO or the Bayes estimate",
+    .example = "dtphase recover A.npy y.txt --lambda 0.1 -o x.dat",
+    .operands = "A_FILE Y_FILE",
+    .min_operands = 2,
+    .max_operands = 2,
+    .groups = {uses, cli_table_uses},
+    .run = run};

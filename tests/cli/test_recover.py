@@ -1,0 +1,55 @@
+import numpy as np
+import pytest
+
+
+def save_problem(folder, rows=40, columns=100, nonzeros=5, sigma=0.0, scale=1.0):
+    """Unnormalised columns with a mean. A goes to a .npy file and y to text."""
+    random = np.random.default_rng(6)
+    a = (random.standard_normal((rows, columns)) + 1) * random.uniform(1, 3, columns)
+    x = np.zeros(columns)
+    x[random.permutation(columns)[:nonzeros]] = scale * random.standard_normal(nonzeros)
+    y = a @ x + sigma * random.standard_normal(rows)
+    np.save(folder / "A.npy", a)
+    np.savetxt(folder / "y.txt", y)
+    return a, y, x
+
+
+def test_no_options_give_the_sparse_solution_and_its_certificate(dtphase, tmp_path):
+    _, _, x = save_problem(tmp_path)
+    found = dtphase.table("recover A.npy y.txt")["x"]
+    np.testing.assert_allclose(found, x, rtol=1e-11)
+    done = dtphase("recover A.npy y.txt")
+    assert "duality gap" in done.stdout and "duality gap" in done.stderr
+    assert not dtphase("recover A.npy y.txt --quiet").stderr
+
+
+def test_the_printed_lasso_solution_meets_the_kkt_conditions(dtphase, tmp_path):
+    a, y, _ = save_problem(tmp_path, sigma=0.1)
+    x = dtphase.table("recover A.npy y.txt --lambda 0.5")["x"]
+    g = a.T @ (y - a @ x)
+    assert np.where(x != 0, abs(g - 0.5 * np.sign(x)), abs(g) - 0.5).max() < 0.5e-8
+
+
+def test_an_inconsistent_system_is_named_and_lambda_0_fits_it(dtphase, tmp_path):
+    a, y, _ = save_problem(tmp_path, rows=50, columns=10, sigma=0.1)
+    (tmp_path / "x.dat").write_text("kept")
+    dtphase.refuses("recover A.npy y.txt -o x.dat", saying="inconsistent", status=1)
+    assert (tmp_path / "x.dat").read_text() == "kept"
+    found = dtphase.table("recover A.npy y.txt --lambda 0")["x"]
+    np.testing.assert_allclose(found, np.linalg.lstsq(a, y, rcond=None)[0], atol=1e-12)
+
+
+def test_nonneg_forbids_the_shorter_signed_answer(dtphase, tmp_path):
+    (tmp_path / "A.csv").write_text("1,-4\n")
+    (tmp_path / "y.csv").write_text("2\n")
+    assert dtphase.table("recover A.csv y.csv")["x"] == pytest.approx([0, -0.5])
+    assert dtphase.table("recover A.csv y.csv --signal nonneg")["x"] == pytest.approx([2, 0])
+
+
+def test_mismatched_shapes_name_both_files(dtphase, tmp_path):
+    a, _, _ = save_problem(tmp_path)
+    np.save(tmp_path / "At.npy", a.T)
+    np.save(tmp_path / "short.npy", a[1:])
+    dtphase.refuses("recover At.npy y.txt", saying="transposed")
+    dtphase.refuses("recover short.npy y.txt",
+                    saying="short.npy has 39 rows and 100 columns, but y.txt has 40 values")
