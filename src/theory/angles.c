@@ -15,22 +15,26 @@
 /* An integrand is cut where it has fallen by exp(-CUT). */
 static const double CUT = 37;
 
+/* Longer runs are faster, but the internal integral cancels more at their ends. */
+static const double RUN_REACH = 2.5;
+
 enum { LANES = 4, MAX_INTERNAL_NODES = 48, MAX_EXTERNAL_NODES = 512 };
 
 _Static_assert(2L * (DTP_MAX_RUNS - 4) * (DTP_MAX_RUNS - 4) > DTP_MAX_FINITE_SIZE,
                "every run needs an index");
 
 /* A bell moves by its own width when l moves by about sqrt(d), where d is the distance from l to
- * the nearer of 0 and N. A run has d from (2j)^2 to (2j + 2)^2, two such widths each way. */
+ * the nearer of 0 and N. So each half of 0 .. N is cut into runs evenly in sqrt(d), and a run
+ * reaches up to RUN_REACH such widths each way. */
 dtp_run dtp_run_around(long size, long nonzeros, long l) {
     if (l > size) return (dtp_run){l, l, 0};
-    long half = size / 2;
-    bool upper = l > half;
-    long j = (long)(sqrt(upper ? size - l : l) / 2);
-    long near = 4 * j * j, far = 4 * (j + 1) * (j + 1) - 1;
+    bool upper = l > size / 2;
+    int64_t length = upper ? size - size / 2 : size / 2 + 1, d = upper ? size - l : l;
+    int64_t runs = (int64_t)ceil(sqrt(length) / RUN_REACH), square = runs * runs;
+    int64_t j = (int64_t)sqrt((double)(d * square) / length);
+    long near = (length * j * j + square - 1) / square;
+    long far = (length * (j + 1) * (j + 1) - 1) / square;
     long first = upper ? size - far : near, last = upper ? size - near : far;
-    if (upper && first <= half) first = half + 1;
-    if (!upper && last > half) last = half;
     return (dtp_run){first > nonzeros ? first : nonzeros, last, (size_t)(1 + 2 * j + upper)};
 }
 
@@ -76,6 +80,11 @@ static void place_internal(internal_nodes *nodes, double k, double m, double c, 
     }
 }
 
+DTP_FAST static void exponentiate(double *values, int count) {
+#pragma omp simd
+    for (int j = 0; j < count; j++) values[j] = exp(values[j]);
+}
+
 static double log_erf(double x) { return x < 1 ? log(erf(x)) : log1p(-erfc(x)); }
 
 /* Nodes evenly spaced in ln x, outwards from the peak. Near l = 0 and l = N the bell is the skewed
@@ -96,11 +105,13 @@ static void place_external(external_nodes *nodes, double size, dtp_run run, doub
             double log_value = first * of_gauss + (size - first) * of_erf + u;
             double log_factor = of_gauss - of_erf;
             if (log_value < -CUT && log_value + (run.last - first) * log_factor < -CUT) break;
-            nodes->value[nodes->count] = exp(log_value);
-            nodes->factor[nodes->count++] = exp(log_factor);
+            nodes->value[nodes->count] = log_value;
+            nodes->factor[nodes->count++] = log_factor;
         }
     for (; nodes->count % LANES; nodes->count++)
-        nodes->value[nodes->count] = nodes->factor[nodes->count] = 0;
+        nodes->value[nodes->count] = nodes->factor[nodes->count] = -2 * CUT;
+    exponentiate(nodes->value, nodes->count);
+    exponentiate(nodes->factor, nodes->count);
 }
 
 /* The product of the two sums, for each of `count` terms. */

@@ -58,12 +58,12 @@ static dtp_finite_point point_at(bell *b, size_t measurements) {
     dtp_finite_point point = {(size_t)b->size, measurements, (size_t)b->nonzeros, 1, 0};
     if (measurements >= point.size || point.nonzeros == 0) return point;
     long n = (long)measurements;
-    bool before_peak = n < b->nonzeros;
+    bool before_peak = n - 2 < b->nonzeros;
     if (!before_peak) {
         size_t run = computed_run(b, n).index;
-        computed_run(b, n + 2);
+        computed_run(b, n - 2);
         before_peak =
-            b->terms[n] < DBL_MIN ? b->state[run] == RISING : b->terms[n] < b->terms[n + 2];
+            b->terms[n] < DBL_MIN ? b->state[run] == RISING : b->terms[n - 2] < b->terms[n];
     }
     double smaller = before_peak ? tail(b, n, -2) : tail(b, n + 2, 2);
     if (smaller < DBL_MIN) smaller = 0; /* a subnormal sum has few true digits */

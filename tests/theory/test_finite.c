@@ -19,7 +19,7 @@ static size_t draw_share(size_t size) {
     return draw_uniform(0, 1) < 0.7 ? draw_count(size) : size + 1 - draw_count(size);
 }
 
-/* The relative accuracy that the manual states. */
+/* Rounding in the integrands is raised to powers of up to N. */
 static double accuracy(size_t size) { return 1e-12 + 1e-15 * size; }
 
 START_TEST(probability_matches_reference)

@@ -4,6 +4,7 @@
 #include "cli/table.h"
 
 #include <dtphase/polytope.h>
+#include <math.h>
 
 static const cli_option opt_finite_size = {.name = "size",
                                            .kind = CLI_COUNT,
@@ -55,6 +56,15 @@ static dtp_status solve_row(void *context, size_t row) {
                      &j->points[row]);
 }
 
+/* Meets an impossible pair before any long work. With no measurements the call costs nothing. */
+static void check_sparsities(cli_grid sizes, cli_grid nonzeros) {
+    double smallest = INFINITY, most = 0;
+    for (size_t i = 0; i < sizes.count; i++) smallest = fmin(smallest, sizes.values[i]);
+    for (size_t i = 0; i < nonzeros.count; i++) most = fmax(most, nonzeros.values[i]);
+    dtp_finite_point point;
+    cli_require(dtp_finite_probability((size_t)smallest, 0, (size_t)most, &point));
+}
+
 static job read_job(const cli_args *args) {
     cli_grid measurements = cli_values(args, &opt_measurements);
     cli_grid nonzeros = cli_values(args, &opt_nonzeros);
@@ -67,6 +77,7 @@ static job read_job(const cli_args *args) {
              .outer = targets.count ? targets : nonzeros,
              .inner = cli_alloc(inner.count, sizeof(size_t)),
              .scan_length = inner.count};
+    check_sparsities(j.sizes, nonzeros);
     for (size_t i = 0; i < inner.count; i++) j.inner[i] = (size_t)inner.values[i];
     if (targets.count)
         j.solver = nonzeros.count ? dtp_finite_fewest_measurements : dtp_finite_most_nonzeros;
