@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { BATCH = DTP_BATCH, WIDTH = DTP_WIDTH, INPUTS = DTP_INPUTS };
+enum { BATCH = DTP_PAIRS, WIDTH = DTP_WIDTH, INPUTS = DTP_INPUTS };
 
 DTP_INLINE float relu(float sum) { return sum > 0 ? sum : 0; }
 

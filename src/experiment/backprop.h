@@ -4,21 +4,21 @@
 
 #include "model/network.h"
 
-enum { DTP_BATCH = 256 };
+enum { DTP_PAIRS = 256 };
 
 /* The loss is the mean of importance ((eta(u) - x)/c)^2. Dividing by c makes every tau count. */
 typedef struct {
-    double x[DTP_BATCH], u[DTP_BATCH], tau[DTP_BATCH], importance[DTP_BATCH];
+    double x[DTP_PAIRS], u[DTP_PAIRS], tau[DTP_PAIRS], importance[DTP_PAIRS];
 } dtp_batch;
 
 /* Activations, and the loss's derivatives by each layer's sums, one row a pair. */
 typedef struct {
-    float first[DTP_BATCH][DTP_WIDTH], second[DTP_BATCH][DTP_WIDTH];
-    float by_first[DTP_BATCH][DTP_WIDTH], by_second[DTP_BATCH][DTP_WIDTH];
-    float inputs[DTP_BATCH][DTP_INPUTS];
-    float outputs[DTP_OUTPUTS][DTP_BATCH], by_outputs[DTP_OUTPUTS][DTP_BATCH];
+    float first[DTP_PAIRS][DTP_WIDTH], second[DTP_PAIRS][DTP_WIDTH];
+    float by_first[DTP_PAIRS][DTP_WIDTH], by_second[DTP_PAIRS][DTP_WIDTH];
+    float inputs[DTP_PAIRS][DTP_INPUTS];
+    float outputs[DTP_OUTPUTS][DTP_PAIRS], by_outputs[DTP_OUTPUTS][DTP_PAIRS];
     /* The error over c is sigmoid(gate) (w + shift) - target. */
-    double w[DTP_BATCH], target[DTP_BATCH];
+    double w[DTP_PAIRS], target[DTP_PAIRS];
 } dtp_tape;
 
 void dtp_loss_gradient(const dtp_weights *weights, const dtp_batch *batch, dtp_tape *tape,

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { BATCH = DTP_BATCH, WIDTH = DTP_WIDTH };
+enum { BATCH = DTP_PAIRS, WIDTH = DTP_WIDTH };
 enum { FOR_START, FOR_BATCHES };
 enum { FOR_X, FOR_NOISE, FOR_TAU, DRAWS };
 

@@ -3,6 +3,7 @@
  * exactly, and each entry is looked up. */
 #include "model/network.h"
 #include "core/parallel.h"
+#include "model/denoiser.h"
 
 #include <string.h>
 
@@ -12,8 +13,11 @@ enum { WIDTH = DTP_WIDTH, CORNERS = 2 * DTP_ANCHORS };
 enum { WORTH_A_TABLE = 32 };
 enum { MAX_KNOTS = 1024, LANES = 8, BLOCK = 256 };
 
-/* Keeps tau s finite. The estimate has long since stopped depending on tau. */
-static const double MAX_TAU = 1e100;
+/* The limits keep tau s finite and above zero. */
+static dtp_scales scales_at(double tau) {
+    double capped = dtp_clip(tau, DTP_MIN_TAU, 1e100);
+    return dtp_scales_at(capped, log(capped));
+}
 
 /* Layers give their sums before the ReLU, and apply it to what they take. */
 
@@ -127,8 +131,8 @@ DTP_INLINE void walk_first_layer(table *t, const dtp_weights *weights, dtp_scale
     }
 }
 
-/* Returns whether the pieces fit. The inputs have a corner where each anchor's reach ends. */
-DTP_FAST static bool tabulate(table *t, const dtp_weights *weights, dtp_scales scales) {
+/* The inputs have a corner where each anchor's reach ends. */
+DTP_FAST static void tabulate(table *t, const dtp_weights *weights, dtp_scales scales) {
     crossing corners[CORNERS];
     for (int i = 0; i < CORNERS; i++) {
         double u = dtp_anchor(i / 2) + (i % 2 ? DTP_REACH : -DTP_REACH) * scales.spread;
@@ -137,14 +141,13 @@ DTP_FAST static bool tabulate(table *t, const dtp_weights *weights, dtp_scales s
     t->count = 0;
     for (int i = 1; i < CORNERS; i++)
         walk_first_layer(t, weights, scales, corners[i - 1].share, corners[i].share);
-    if (t->count > MAX_KNOTS) return false;
+    if (t->count > MAX_KNOTS) return;
     for (size_t i = 0; i < t->count; i++) {
         size_t next = i + 1 < t->count ? i + 1 : i;
         double width = t->u[next] - t->u[i];
         for (int o = 0; o < DTP_OUTPUTS; o++)
             t->slopes[i][o] = width > 0 ? (t->outputs[next][o] - t->outputs[i][o]) / width : 0;
     }
-    return true;
 }
 
 typedef struct {
@@ -196,10 +199,27 @@ DTP_FAST static void denoise_block(void *context, size_t index, size_t first, si
         x[i] = dtp_network_estimate(scales, u[i], outputs[i][DTP_GATE], outputs[i][DTP_SHIFT]);
 }
 
+/* The probe and quadrature call again and again at one tau, so each thread keeps its last table.
+ * It is known by the weights themselves: a new network can have a freed one's address. */
+static const table *table_for(const dtp_weights *weights, double tau) {
+    static _Thread_local struct {
+        dtp_weights weights;
+        double tau;
+        table pieces;
+    } last;
+    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): equal bits are what is meant */
+    bool same = memcmp(&last.weights, weights, sizeof *weights) == 0;
+    if (!same || last.tau != tau || last.pieces.count == 0) {
+        last.weights = *weights;
+        last.tau = tau;
+        tabulate(&last.pieces, weights, scales_at(tau));
+    }
+    return last.pieces.count <= MAX_KNOTS ? &last.pieces : NULL;
+}
+
 void dtp_network_denoise(const dtp_network *network, const double *u, size_t size, double tau,
                          double *x) {
-    table pieces;
-    job work = {&network->weights, dtp_scales_at(fmin(tau, MAX_TAU), log(tau)), NULL, u, x};
-    if (size >= WORTH_A_TABLE && tabulate(&pieces, work.weights, work.scales)) work.table = &pieces;
+    job work = {&network->weights, scales_at(tau), NULL, u, x};
+    if (size >= WORTH_A_TABLE) work.table = table_for(work.weights, tau);
     dtp_for_chunks(size, BLOCK, 100.0 * (double)size, denoise_block, &work);
 }

@@ -48,10 +48,10 @@ def forward(weights: list[Array], inputs: Array) -> tuple[Array, Array, Array, A
 
 
 def denoise(weights: list[Array], u: Array, tau: float) -> Array:
-    """In blocks that stay in the cache."""
+    """In blocks that stay in the cache, and that malloc does not hand back to the system."""
     inputs, w, c, x = encode(u, tau)
-    for start in range(0, len(u), 1024):
-        block = slice(start, start + 1024)
+    for start in range(0, len(u), 448):
+        block = slice(start, start + 448)
         _, _, opened, shift = forward(weights, inputs[block])
         x[block] += c * opened * (w[block] + shift)
     return x
@@ -125,27 +125,28 @@ def training(steps: int) -> Comparison:
 
 
 def inference(size: int) -> Comparison:
-    path, tau, calls = ROOT / "data/gauss-0.1.weights", 0.05, max(1, 200_000 // size)
+    """Each call has another tau, so that dtphase cannot reuse its table."""
+    path, taus = ROOT / "data/gauss-0.1.weights", np.linspace(0.04, 0.06, 2 + 200_000 // size)
     library = ctypes.CDLL(str(Path(PROGRAM).parent / "src/libdtphase.so"))
     library.dtp_set_threads(1)
     network = ctypes.c_void_p()
     assert library.dtp_network_load(bytes(path), ctypes.byref(network)) == 0
     weights = layers(read_values(path.read_text()))
-    u = pairs(size, tau)[1]
+    u = pairs(size, 0.05)[1]
     single, x = u.astype(np.float32), np.empty(size)
-    arguments = network, u.ctypes, ctypes.c_size_t(size), ctypes.c_double(tau), x.ctypes
+    arguments, result = (network, u.ctypes, ctypes.c_size_t(size)), x.ctypes
 
     def baseline() -> None:
-        for _ in range(calls):
+        for tau in taus:
             denoise(weights, single, tau)
 
     def ours() -> None:
-        for _ in range(calls):
-            library.dtp_network_denoise(*arguments)
+        for tau in taus:
+            library.dtp_network_denoise(*arguments, ctypes.c_double(tau), result)
 
-    times = [1e6 * time / calls for time in best_times(baseline, ours, rounds=5)]
+    times = [1e6 * time / len(taus) for time in best_times(baseline, ours, rounds=5)]
     library.dtp_network_free(network)
-    assert np.abs(x - denoise(weights, single, tau)).max() < 1e-5
+    assert np.abs(x - denoise(weights, single, taus[-1])).max() < 1e-5
     work = f"learned denoiser, N = {size:,}, against float32 NumPy"
     return Comparison(work, times[0], times[1], 2, "us")
 

@@ -5,11 +5,11 @@
 /* In double precision, by the code that denoises, which shares no layer with training. */
 static double loss(const dtp_network *network, const dtp_batch *batch) {
     double sum = 0;
-    for (size_t b = 0; b < DTP_BATCH; b++) {
+    for (size_t b = 0; b < DTP_PAIRS; b++) {
         double tau = batch->tau[b], error = denoise_one(network, batch->u[b], tau) - batch->x[b];
         sum += batch->importance[b] * error * error * (1 + tau * tau) / (tau * tau);
     }
-    return sum / DTP_BATCH;
+    return sum / DTP_PAIRS;
 }
 
 static double slope(dtp_network *network, const dtp_batch *batch, double base, size_t i,
@@ -29,7 +29,7 @@ START_TEST(gradients_match_finite_differences)
     static dtp_batch batch;
     static dtp_tape tape;
     dtp_network network = random_network(0.3);
-    for (size_t b = 0; b < DTP_BATCH; b++) {
+    for (size_t b = 0; b < DTP_PAIRS; b++) {
         /* A non-zero rounds eta to 1e-16, which a smaller tau would magnify in the difference. */
         batch.tau[b] = draw_log_uniform(b % 2 ? 1e-3 : 1e-7, 100);
         batch.x[b] = b % 2 ? draw_uniform(-2, 2) : 0;

@@ -13,13 +13,13 @@ static void draw_entries(double tau, double *u, size_t count) {
                           : dtp_anchor((int)(i % 4)) + tau * hypot(1, tau) * draw_uniform(-10, 10);
 }
 
-static void assert_table_matches_layers(const dtp_network *network, double tau, double accuracy) {
+static void assert_table_matches_layers(const dtp_network *network, double tau) {
     double u[COUNT], x[COUNT];
     draw_entries(tau, u, COUNT);
     dtp_network_denoise(network, u, COUNT, tau, x);
     for (size_t i = 0; i < COUNT; i++)
         ck_assert_double_le(fabs(x[i] - denoise_one(network, u[i], tau)),
-                            accuracy * fmin(tau, 1) + 1e-13 * fabs(u[i]));
+                            1e-11 * fmin(tau, 1) + 1e-13 * fabs(u[i]));
 }
 
 START_TEST(a_vector_gets_what_its_entries_get_alone)
@@ -27,8 +27,19 @@ START_TEST(a_vector_gets_what_its_entries_get_alone)
     for (int i = 0; i < 200; i++) {
         dtp_network network = random_network(0.4);
         double tau = draw_log_uniform(i % 2 ? 1e-3 : DTP_MIN_TAU, 1e3);
-        assert_table_matches_layers(&network, tau, 1e-11);
+        assert_table_matches_layers(&network, tau);
     }
+}
+END_TEST
+
+START_TEST(a_table_is_not_reused_for_other_weights_or_another_tau)
+{
+    dtp_network network = random_network(0.4);
+    assert_table_matches_layers(&network, 0.1);
+    assert_table_matches_layers(&network, 0.1);
+    network.weights.last_bias[DTP_SHIFT] += 1;
+    assert_table_matches_layers(&network, 0.1);
+    assert_table_matches_layers(&network, 0.1001);
 }
 END_TEST
 
@@ -45,7 +56,7 @@ START_TEST(a_network_with_too_many_pieces_is_still_exact)
         weights->second_bias[j] = -((float)j + 0.5F) / DTP_WIDTH;
         for (int k = 0; k < DTP_WIDTH; k++) weights->second[j][k] = j == 0 ? 1 : j % 2 ? -2 : 2;
     }
-    assert_table_matches_layers(&network, 0.1, 1e-11);
+    assert_table_matches_layers(&network, 0.1);
 }
 END_TEST
 
@@ -70,7 +81,7 @@ END_TEST
 
 START_TEST(estimates_are_finite_for_any_tau_and_any_weights)
 {
-    static const double taus[] = {DTP_MIN_TAU, 1e-16, 0.125, 1, 1e100, 1e200, DBL_MAX, INFINITY};
+    static const double taus[] = {0, DTP_MIN_TAU, 1e-16, 0.125, 1, 1e100, 1e200, DBL_MAX, INFINITY};
     dtp_network network = random_network(_i ? FLT_MAX : 0.4);
     for (size_t t = 0; t < sizeof taus / sizeof *taus; t++) {
         double u[COUNT] = {0, 1, -1, 1e300, -1e300}, x[COUNT];
@@ -146,6 +157,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, a_vector_gets_what_its_entries_get_alone);
+    tcase_add_test(tests, a_table_is_not_reused_for_other_weights_or_another_tau);
     tcase_add_test(tests, a_network_with_too_many_pieces_is_still_exact);
     tcase_add_test(tests, an_open_gate_is_linear_and_a_shut_one_is_a_soft_threshold);
     tcase_add_loop_test(tests, estimates_are_finite_for_any_tau_and_any_weights, 0, 2);
