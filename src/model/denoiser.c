@@ -24,7 +24,8 @@ static double apply_function(const dtp_channel *channel, const double *u, double
 
 const dtp_denoiser dtp_denoiser_soft = {.name = "soft", .thresholded = true, .apply = apply_soft};
 const dtp_denoiser dtp_denoiser_identity = {.name = "identity", .apply = apply_identity};
-static const dtp_denoiser callers = {.name = "function", .probed = true, .apply = apply_function};
+static const dtp_denoiser callers = {
+    .name = "function", .probed = true, .whole_vector = true, .apply = apply_function};
 
 #pragma weak dtp_denoiser_mmse
 #pragma weak dtp_denoiser_learned

@@ -20,6 +20,8 @@ struct dtp_denoiser {
     /* It has no derivative of its own: `apply` gets the whole vector and returns NaN, and the
      * solver measures the divergence with a random probe. */
     bool probed;
+    /* An entry of x may depend on any entry of u, so that state evolution does not apply. */
+    bool whole_vector;
     /* Refuses a model that it cannot serve. NULL: it serves all. */
     dtp_status (*check)(const dtp_model *model);
     /* x = eta(u) on whole blocks; x and u do not overlap. Returns the sum of eta'. */

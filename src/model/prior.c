@@ -4,15 +4,8 @@
 
 #include <math.h>
 
-static double draw_gauss(double normal) { return normal; }
-static double draw_sign(double normal) { return copysign(1, normal); }
-static double draw_uniform(double normal) { return 0.5 * erfc(-normal * M_SQRT1_2); }
-
-const dtp_prior dtp_prior_gauss = {"gauss", true, 1, draw_gauss};
-const dtp_prior dtp_prior_half_gauss = {"half-gauss", false, 1, fabs};
-const dtp_prior dtp_prior_sign = {"sign", true, 1, draw_sign};
-const dtp_prior dtp_prior_worst = {"worst", false, INFINITY, NULL};
-const dtp_prior dtp_prior_uniform = {"uniform", false, 1.0 / 3, draw_uniform};
+/* The slab at infinity. */
+const dtp_prior dtp_prior_worst = {.name = "worst", .second_moment = INFINITY};
 
 static const dtp_prior *const priors[] = {&dtp_prior_gauss, &dtp_prior_half_gauss, &dtp_prior_sign,
                                           &dtp_prior_worst, &dtp_prior_uniform,    NULL};

@@ -4,12 +4,47 @@
 
 #include <dtphase/model.h>
 
+/* A prior's functions take at most this many values at a time. */
+enum { DTP_BATCH = 256 };
+
+/* A `ratio` at or above this stands for infinity. */
+#define DTP_CERTAIN 1e260
+
+/* What u = X + tau Z says about an X from the slab. */
+typedef struct {
+    double ratio[DTP_BATCH]; /* the density of u if X = 0, over that if X is from the slab */
+    double mean[DTP_BATCH];
+    double variance[DTP_BATCH]; /* over tau^2 */
+} dtp_posterior;
+
+/* Where the posterior is in doubt, in z = u/tau. */
+typedef struct {
+    double reach;    /* beyond it u is surely from the slab, or too rare to count */
+    double variance; /* the posterior's `variance` there */
+    double pole;     /* how near the real line the posterior mean's nearest singularity lies */
+} dtp_span;
+
+/* Laws of |X| for which a block's norm is known. */
+typedef enum { DTP_SIZE_OTHER, DTP_SIZE_NORMAL, DTP_SIZE_ONE } dtp_size_law;
+
 struct dtp_prior {
     const char *name;
-    bool signed_values;
+    bool signed_values; /* and then the slab is symmetric */
     double second_moment;
     /* Maps a standard normal to a draw from the slab. NULL: the slab cannot be simulated. */
     double (*draw)(double normal);
+
+    dtp_size_law size_law;
+    double largest; /* |X| exceeds it too rarely to count */
+    /* Replaces each x in [0, largest] by P(|X| > x). */
+    void (*survival)(double *x, size_t count);
+
+    /* NULL: only the soft threshold and the identity serve this prior. */
+    void (*posterior)(double tau, const double *u, size_t count, dtp_posterior *posterior);
+    /* `log_odds` is ln((1 - rho)/rho). */
+    dtp_span (*span)(double tau, double log_odds);
+    /* The density of X + tau Z. NULL for DTP_SIZE_ONE, where that is two separate bells. */
+    double (*density)(double tau, double u);
 };
 
 extern const dtp_prior dtp_prior_gauss, dtp_prior_half_gauss, dtp_prior_sign, dtp_prior_worst,
@@ -17,5 +52,16 @@ extern const dtp_prior dtp_prior_gauss, dtp_prior_half_gauss, dtp_prior_sign, dt
 
 /* The prior in force: the model's, or else its signal class's. */
 const dtp_prior *dtp_model_prior(const dtp_model *model);
+
+/* The posterior probabilities of the slab and of zero, given a `ratio`. */
+typedef struct {
+    double slab, zero;
+} dtp_belief;
+
+static inline __attribute__((always_inline)) dtp_belief dtp_believe(double rho, double ratio) {
+    double against = (1 - rho) * (ratio < DTP_CERTAIN ? ratio : DTP_CERTAIN);
+    double scale = 1 / (rho + against + 1e-307);
+    return (dtp_belief){(ratio < DTP_CERTAIN) | (rho == 1) ? rho * scale : 0, against * scale};
+}
 
 #endif

@@ -35,9 +35,8 @@ static double guarded_value(double x, void *context) {
     return isnan(value) ? 0 : fmax(-1e150, fmin(value, 1e150));
 }
 
-dtp_status dtp_find_root(dtp_function f, void *context, double low, double high, double absolute,
-                         double relative, double *root) {
-    guarded g = {f, context, {low, high}, {f(low, context), f(high, context)}, false};
+static dtp_status root_between(guarded g, double absolute, double relative, double *root) {
+    double low = g.ends[0], high = g.ends[1];
     bool rises = g.values[0] <= 0 && g.values[1] >= 0, falls = g.values[0] >= 0 && g.values[1] <= 0;
     if (!(low <= high && (rises || falls)))
         return dtp_fail(DTP_ERROR_CONVERGENCE, "no root between %g and %g", low, high);
@@ -54,6 +53,31 @@ dtp_status dtp_find_root(dtp_function f, void *context, double low, double high,
     gsl_root_fsolver_free(solver);
     if (found && !g.failed) return DTP_OK;
     return dtp_fail(DTP_ERROR_CONVERGENCE, "the root between %g and %g was not found", low, high);
+}
+
+dtp_status dtp_find_root(dtp_function f, void *context, double low, double high, double absolute,
+                         double relative, double *root) {
+    guarded g = {f, context, {low, high}, {f(low, context), f(high, context)}, false};
+    return root_between(g, absolute, relative, root);
+}
+
+dtp_status dtp_find_falling_root(dtp_function f, void *context, double start, double step,
+                                 double low, double high, double absolute, double *root) {
+    start = fmax(low, fmin(start, high));
+    double value = f(start, context);
+    guarded g = {f, context, {start, start}, {value, value}, false};
+    bool upward = value > 0;
+    int ahead = upward;
+    while (upward ? g.values[ahead] > 0 : g.values[ahead] < 0) {
+        *root = g.ends[ahead];
+        if (*root == (upward ? high : low)) return DTP_OK;
+        g.ends[!ahead] = g.ends[ahead];
+        g.values[!ahead] = g.values[ahead];
+        g.ends[ahead] = upward ? fmin(*root + step, high) : fmax(*root - step, low);
+        g.values[ahead] = f(g.ends[ahead], context);
+        step *= 2;
+    }
+    return root_between(g, absolute, 0, root);
 }
 
 double dtp_find_minimum(dtp_function f, void *context, double low, double guess, double high,
@@ -76,4 +100,17 @@ double dtp_find_minimum(dtp_function f, void *context, double low, double guess,
     }
     gsl_min_fminimizer_free(solver);
     return guess;
+}
+
+void dtp_gauss_legendre(double low, double high, dtp_rule *rule) {
+    enum { HALF = DTP_RULE_NODES / 2 };
+    /* GSL keeps the positive half of this rule ready-made. */
+    gsl_integration_glfixed_table *table = gsl_integration_glfixed_table_alloc(DTP_RULE_NODES);
+    double radius = (high - low) / 2, centre = low + radius;
+    for (int i = 0; i < HALF; i++) {
+        rule->node[i] = centre - radius * table->x[i];
+        rule->node[HALF + i] = centre + radius * table->x[i];
+        rule->weight[i] = rule->weight[HALF + i] = radius * table->w[i];
+    }
+    gsl_integration_glfixed_table_free(table);
 }

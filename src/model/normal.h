@@ -1,0 +1,60 @@
+/* The upper tail of the standard normal, in a form that vectorises and does not cancel. */
+#ifndef DTP_MODEL_NORMAL_H
+#define DTP_MODEL_NORMAL_H
+
+#include "core/simd.h"
+
+#define DTP_SQRT_2PI 2.5066282746310005024
+
+/* exp(x) for x <= 700, and 0 where that is nearly subnormal, which is slow to compute with. */
+DTP_INLINE double dtp_flushed_exp(double x) {
+    double value = exp(x > -700 ? x : -700);
+    return x > -700 ? value : 0;
+}
+
+DTP_INLINE double dtp_normal_density(double z) {
+    return dtp_flushed_exp(-z * z / 2) * (1 / DTP_SQRT_2PI);
+}
+
+/* For b >= 0, Laplace's continued fraction is P(Z > b) = phi(b)/(b + first), with
+ * first = 1/(b + second) and second = 2/(b + 3/(b + ...)). Given Z > b, the excess Z - b has mean
+ * `first` and mean square `first * second`. */
+typedef struct {
+    double first, second;
+} dtp_normal_excess;
+
+/* `second` is a least-squares rational fit, good to 2e-16 relative up to b = 1e20. */
+DTP_INLINE dtp_normal_excess dtp_excess_over(double b) {
+    static const double top[] = {
+        1.2533141373155003,     1.5851070508040406,     1.0248010368561273,
+        0.43606472775755395,    0.13368926065042314,    0.030668131562672885,
+        0.0053184682693369735,  0.0006891111257434643,  6.413086150948282e-05,
+        3.9076923397733285e-06, 1.2070459675150458e-07, 0};
+    static const double bottom[] = {1,
+                                    1.6071874273465454,
+                                    1.2972659435905856,
+                                    0.6844055266765458,
+                                    0.2601109392489162,
+                                    0.07444406475667836,
+                                    0.0163442863333622,
+                                    0.0027547061991149363,
+                                    0.00035041710138334237,
+                                    3.224648764986034e-05,
+                                    1.953846169886678e-06,
+                                    6.035229837575229e-08};
+    double x = b < 1e20 ? b : 1e20, square = x * x, p = 0, q = 0;
+#pragma GCC unroll 6
+    for (int k = 10; k >= 0; k -= 2) {
+        p = p * square + (top[k] + top[k + 1] * x);
+        q = q * square + (bottom[k] + bottom[k + 1] * x);
+    }
+    return (dtp_normal_excess){q / (x * q + p), p / q};
+}
+
+/* P(Z > z), given phi(z). */
+DTP_INLINE double dtp_normal_tail(double z, double density) {
+    double tail = density / (fabs(z) + dtp_excess_over(fabs(z)).first);
+    return z > 0 ? tail : 1 - tail;
+}
+
+#endif

@@ -1,0 +1,56 @@
+#include "theory/chi.h"
+#include "model/normal.h"
+
+#include <float.h>
+
+dtp_chi dtp_chi_law(int block) {
+    int sign = 0;
+    long double half = block / 2.0L, log_gamma = lgammal_r(half, &sign);
+    return (dtp_chi){block, (1 - half) * M_LN2l - log_gamma,
+                     (double)(M_SQRT2l * expl(lgammal_r(half + 0.5L, &sign) - log_gamma))};
+}
+
+/* The terms of a long block's exponent run to thousands, so they are added in extended precision.
+ */
+static double density(const dtp_chi *chi, double a) {
+    if (chi->block == 1) return 2 * dtp_normal_density(a);
+    return exp((double)((chi->block - 1) * logl(a) - (long double)a * a / 2 + chi->log_scale));
+}
+
+/* E[R^k; R < a] = f(a) a^(k+1) S_k, where S_k = (1 + a^2 S_(k+2))/(B + k). */
+static dtp_chi_moments from_below(const dtp_chi *chi, double a, double f) {
+    double block = chi->block, square = a * a;
+    double term[2] = {1 / (block + 1), 1 / (block + 2)}, sum[2] = {term[0], term[1]};
+    for (int k = 3; term[0] > DBL_EPSILON / 8 * sum[0]; k += 2)
+        for (int i = 0; i < 2; i++) {
+            term[i] *= square / (block + k + i);
+            sum[i] += term[i];
+        }
+    double below = f * a * square * sum[1], kept = 1 - (f * a + below) / block;
+    double first = chi->mean - f * square * sum[0] - a * kept;
+    return (dtp_chi_moments){{kept, first, block - below - a * (2 * first + a * kept)}, below};
+}
+
+/* E[R^k; R > a] = f(a) a^k W_(B-1+k), where W_j = 1/a + (j - 1) W_(j-2)/a^2 and W_0 is Mills'
+ * ratio. */
+static dtp_chi_moments from_above(const dtp_chi *chi, double a, double f) {
+    dtp_normal_excess excess = dtp_excess_over(a);
+    double inverse = 1 / a, w[2] = {1 / (a + excess.first), inverse};
+    for (int j = 2; j <= chi->block; j++) {
+        double next = inverse + (j - 1) * inverse * inverse * w[0];
+        w[0] = w[1];
+        w[1] = next;
+    }
+    double kept = f * w[0], above = f * a + chi->block * kept;
+    if (chi->block == 1)
+        return (dtp_chi_moments){{kept, kept * excess.first, kept * excess.first * excess.second},
+                                 1 - above};
+    double first = f * a * (w[1] - w[0]);
+    return (dtp_chi_moments){{kept, first, above - a * (2 * first + a * kept)}, chi->block - above};
+}
+
+dtp_chi_moments dtp_chi_split(const dtp_chi *chi, double a) {
+    double f = density(chi, a);
+    if (a * a < chi->block - 0.75) return from_below(chi, a, f);
+    return f > 1e-300 ? from_above(chi, a, f) : (dtp_chi_moments){{0, 0, 0}, chi->block};
+}

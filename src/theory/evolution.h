@@ -1,0 +1,19 @@
+#ifndef DTP_THEORY_EVOLUTION_H
+#define DTP_THEORY_EVOLUTION_H
+
+#include "model/denoiser.h"
+#include "theory/system.h"
+
+typedef struct {
+    double tau2, mse;
+    dtp_channel last; /* the step before; its model is NULL until there is one */
+    double onsager;
+} dtp_state;
+
+/* The state at x = 0. Tunes the system's threshold first. */
+dtp_status dtp_evolution_start(dtp_system *system, dtp_state *state);
+
+/* Takes a step. Returns false if it changed nothing, so that no later one will. */
+bool dtp_evolution_step(dtp_system *system, dtp_state *state);
+
+#endif

@@ -1,0 +1,105 @@
+/* The fixed point solves sigma^2/tau^2 + risk/delta = 1. A tuning is a rule that gives alpha at
+ * each tau. Solving for alpha inside and tau outside keeps both roots well conditioned, where tau
+ * as a function of alpha has a pole at one end and, without noise, a zero at the other. */
+#include "theory/soft_point.h"
+#include "model/denoiser.h"
+#include "model/signal.h"
+#include "theory/numerics.h"
+
+#include <dtphase/curve.h>
+#include <math.h>
+
+/* Roots are sought in logarithms, between -LIMIT and LIMIT; the ends stand for 0 and infinity. */
+static const double LIMIT = 345, TOLERANCE = 1e-14;
+
+typedef struct {
+    dtp_system *system;
+    dtp_tuning tuning;
+    double tau, alpha, log_alpha;
+    dtp_response response;
+    dtp_status status;
+} search;
+
+dtp_status dtp_follow_curve(dtp_system *system) {
+    dtp_model *model = &system->model;
+    if (!dtp_model_has_threshold(model) || model->tuning != DTP_TUNING_CURVE) return DTP_OK;
+    dtp_curve_point point;
+    dtp_status status = dtp_curve_at_delta(model->signal, fmin(system->delta, 1), &point);
+    model->tuning = system->delta < 1 ? DTP_TUNING_ALPHA : DTP_TUNING_BEST;
+    model->alpha = point.alpha;
+    return status;
+}
+
+/* lambda = alpha tau (1 - b), with b = E[eta']/delta. */
+static double penalty_gap(double log_alpha, void *context) {
+    search *s = context;
+    double alpha = exp(log_alpha);
+    double onsager = dtp_respond(s->system, s->tau, alpha).slope / s->system->delta;
+    return onsager - 1 + s->system->model.lambda / s->tau / alpha;
+}
+
+/* Over E[eta'], the gradient is nearly linear in alpha. Once nothing passes the threshold, the
+ * search has gone far enough. */
+static double descent(double log_alpha, void *context) {
+    search *s = context;
+    dtp_response response = dtp_respond(s->system, s->tau, exp(log_alpha));
+    return response.slope > 1e-200 ? -response.gradient / response.slope : -1;
+}
+
+static double excess(double log_tau, void *context) {
+    search *s = context;
+    s->tau = exp(log_tau);
+    if (s->tuning != DTP_TUNING_ALPHA && s->status == DTP_OK) {
+        s->status =
+            dtp_find_falling_root(s->tuning == DTP_TUNING_BEST ? descent : penalty_gap, s,
+                                  s->log_alpha, 0.05, -LIMIT, LIMIT, TOLERANCE, &s->log_alpha);
+        s->alpha = s->log_alpha > -LIMIT ? exp(s->log_alpha) : 0;
+    }
+    s->response = dtp_respond(s->system, s->tau, s->alpha);
+    double noise = s->system->model.sigma / s->tau;
+    return noise * noise + (s->response.risk / s->system->delta - 1);
+}
+
+static search start_search(dtp_system *system) {
+    const dtp_model *model = &system->model;
+    search s = {system, model->tuning, .alpha = model->alpha, .log_alpha = log(system->chi.mean)};
+    bool two_sided = !model->signal.kind->one_sided;
+    if (!dtp_model_has_threshold(model) || (s.tuning == DTP_TUNING_LAMBDA && model->lambda == 0 &&
+                                            system->delta >= (two_sided ? 1 : 2)))
+        return (search){system, DTP_TUNING_ALPHA, .alpha = 0};
+    if (s.tuning == DTP_TUNING_BEST && system->rho == 0)
+        return (search){system, DTP_TUNING_ALPHA, .alpha = DTP_MAX_ALPHA};
+    return s;
+}
+
+/* The least risk at any tau, for a fixed alpha. */
+static double final_risk(search *s) {
+    excess(LIMIT, s);
+    return s->response.risk;
+}
+
+dtp_status dtp_soft_point(dtp_system *system, dtp_fixed_point *point) {
+    search s = start_search(system);
+    double sigma = system->model.sigma, delta = system->delta, log_tau = LIMIT;
+    double first = sigma * sigma + (system->rho > 0 || system->model.signal.kind->boxed) *
+                                       fmin(dtp_system_power(system), 1) / delta;
+    dtp_status status = DTP_OK;
+    if (first == 0 || (sigma == 0 && excess(-LIMIT, &s) < 0))
+        log_tau = -LIMIT;
+    else if (s.tuning != DTP_TUNING_ALPHA || final_risk(&s) < delta * (1 - 4e-16))
+        status = dtp_find_falling_root(excess, &s, log(first) / 2, 1, -LIMIT, LIMIT, TOLERANCE,
+                                       &log_tau);
+    excess(log_tau, &s);
+    double tau = log_tau == -LIMIT ? 0 : log_tau == LIMIT ? (double)INFINITY : s.tau;
+    point->tau2 = tau * tau;
+    point->mse = isinf(tau) ? tau : point->tau2 * s.response.risk;
+    point->alpha = point->lambda = NAN;
+    if (dtp_model_has_threshold(&system->model)) {
+        point->alpha = s.alpha;
+        if (system->model.tuning == DTP_TUNING_LAMBDA)
+            point->lambda = system->model.lambda;
+        else if (!isinf(tau))
+            point->lambda = s.alpha * tau * (1 - s.response.slope / delta);
+    }
+    return status == DTP_OK ? s.status : status;
+}
