@@ -29,5 +29,42 @@ typedef struct {
     double mse_optimal; /* the least that any method reaches; NaN unless the denoiser is "mmse" */
 } dtp_fixed_point;
 
+/* The model's fixed point, found as a root. */
+DTP_API dtp_status dtp_fixed_point_at(const dtp_model *model, double delta, double rho,
+                                      dtp_fixed_point *point);
+
+/* Many at once, on all threads, sharing what they have in common. The caller sets each point's
+ * delta, rho and sigma, and its alpha or lambda if the model is tuned by that; they stand in for
+ * the model's. No result depends on the other points. */
+DTP_API dtp_status dtp_fixed_points(const dtp_model *model, dtp_fixed_point *points, size_t count,
+                                    const dtp_progress *progress);
+
+/* A point of a model's phase transition. Where there is none, what was solved for is NaN. */
+typedef struct {
+    dtp_curve_point point;
+    double delta_it; /* with "mmse", the delta down to which the best method of all succeeds */
+} dtp_transition;
+
+/* The threshold of Bayes-AMP, for a model with the denoiser "mmse". Given delta, rho is the least
+ * one with that threshold, or 1 if every threshold is lower. */
+DTP_API dtp_status dtp_bayes_curve_at_delta(const dtp_model *model, double delta,
+                                            dtp_transition *transition);
+DTP_API dtp_status dtp_bayes_curve_at_rho(const dtp_model *model, double rho,
+                                          dtp_transition *transition);
+
+#define DTP_MAX_BUDGET 1000000
+
+typedef struct {
+    size_t iterations;
+    double tolerance; /* relative l2 error */
+} dtp_budget;
+
+/* Where noiseless state evolution reaches the tolerance in just that many iterations. Given rho,
+ * delta is the least one up to 1 that does. */
+DTP_API dtp_status dtp_budget_curve_at_delta(const dtp_model *model, dtp_budget budget,
+                                             double delta, dtp_transition *transition);
+DTP_API dtp_status dtp_budget_curve_at_rho(const dtp_model *model, dtp_budget budget, double rho,
+                                           dtp_transition *transition);
+
 DTP_END_DECLS
 #endif

@@ -22,8 +22,8 @@ DTP_FAST static double mix(const dtp_channel *channel, const dtp_posterior *slab
 static double apply(const dtp_channel *channel, const double *u, double *x, size_t count) {
     const dtp_prior *prior = dtp_model_prior(channel->model);
     double divergence = 0;
-    for (size_t first = 0; first < count; first += DTP_BATCH) {
-        size_t batch = count - first < DTP_BATCH ? count - first : DTP_BATCH;
+    for (size_t first = 0; first < count; first += DTP_PRIOR_BATCH) {
+        size_t batch = count - first < DTP_PRIOR_BATCH ? count - first : DTP_PRIOR_BATCH;
         dtp_posterior slab;
         prior->posterior(channel->tau, u + first, batch, &slab);
         if (channel->model->signal.block == 2) /* a pair is zero or not as a whole */

@@ -5,16 +5,16 @@
 #include <dtphase/model.h>
 
 /* A prior's functions take at most this many values at a time. */
-enum { DTP_BATCH = 256 };
+enum { DTP_PRIOR_BATCH = 256 };
 
 /* A `ratio` at or above this stands for infinity. */
 #define DTP_CERTAIN 1e260
 
 /* What u = X + tau Z says about an X from the slab. */
 typedef struct {
-    double ratio[DTP_BATCH]; /* the density of u if X = 0, over that if X is from the slab */
-    double mean[DTP_BATCH];
-    double variance[DTP_BATCH]; /* over tau^2 */
+    double ratio[DTP_PRIOR_BATCH]; /* the density of u if X = 0, over that if X is from the slab */
+    double mean[DTP_PRIOR_BATCH];
+    double variance[DTP_PRIOR_BATCH]; /* over tau^2 */
 } dtp_posterior;
 
 /* Where the posterior is in doubt, in z = u/tau. */

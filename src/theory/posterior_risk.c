@@ -10,7 +10,7 @@ static const double DIGITS = 33;
 
 typedef struct {
     size_t count;
-    double u[DTP_BATCH], weight[DTP_BATCH]; /* weighted by the density of u for X = 0 */
+    double u[DTP_PRIOR_BATCH], weight[DTP_PRIOR_BATCH]; /* weighted by the density of u for X = 0 */
 } nodes;
 
 DTP_FAST static void line_nodes(double tau, double step, int first, nodes *at) {
@@ -62,10 +62,11 @@ double dtp_mmse_risk(const dtp_system *system, double tau) {
     double step = 2 * M_PI * fmin(span.pole, pair ? 1 : 2) / DIGITS, sum = 0;
     int end = (int)ceil(span.reach / step);
     int first = pair ? (int)(-9 / step) : prior->signed_values ? 0 : -(int)(10 / step);
-    for (; first < end; first += DTP_BATCH) {
+    for (; first < end; first += DTP_PRIOR_BATCH) {
         nodes at;
         /* A whole number of vectors leaves nothing to the scalar exp. */
-        at.count = end - first < DTP_BATCH ? (size_t)(end - first + 3) / 4 * 4 : DTP_BATCH;
+        at.count =
+            end - first < DTP_PRIOR_BATCH ? (size_t)(end - first + 3) / 4 * 4 : DTP_PRIOR_BATCH;
         (pair ? radial_nodes : line_nodes)(tau, step, first, &at);
         prior->posterior(tau, at.u, at.count, &slab);
         sum += doubt(&at, &slab, rho, tau, span.variance, partner);
@@ -84,17 +85,18 @@ static double separable_part(const dtp_system *system, double tau, double centre
     const dtp_prior *prior = system->prior;
     dtp_channel channel = {&system->model, system->rho, tau, 0};
     double reach = fmax(12, of_slab > 0 ? 8 * hypot(1, 1 / tau) : 0), sum = 0;
-    int end = (int)ceil(asinh(reach / KNEE) / STEP / (DTP_BATCH / 2.0)) * (DTP_BATCH / 2);
-    for (int first = -end; first < end; first += DTP_BATCH) {
-        double z[DTP_BATCH], u[DTP_BATCH], x[DTP_BATCH];
-        for (int i = 0; i < DTP_BATCH; i++) {
+    int end =
+        (int)ceil(asinh(reach / KNEE) / STEP / (DTP_PRIOR_BATCH / 2.0)) * (DTP_PRIOR_BATCH / 2);
+    for (int first = -end; first < end; first += DTP_PRIOR_BATCH) {
+        double z[DTP_PRIOR_BATCH], u[DTP_PRIOR_BATCH], x[DTP_PRIOR_BATCH];
+        for (int i = 0; i < DTP_PRIOR_BATCH; i++) {
             z[i] = KNEE * sinh((first + i + 0.5) * STEP);
             u[i] = centre + tau * z[i];
         }
         dtp_posterior slab;
-        prior->posterior(tau, u, DTP_BATCH, &slab);
-        system->model.denoiser->apply(&channel, u, x, DTP_BATCH);
-        for (int i = 0; i < DTP_BATCH; i++) {
+        prior->posterior(tau, u, DTP_PRIOR_BATCH, &slab);
+        system->model.denoiser->apply(&channel, u, x, DTP_PRIOR_BATCH);
+        for (int i = 0; i < DTP_PRIOR_BATCH; i++) {
             double width = STEP * hypot(KNEE, z[i]), miss = (x[i] - centre) / tau;
             sum += width * dtp_normal_density(z[i]) * of_point * miss * miss;
             if (of_slab == 0) continue;

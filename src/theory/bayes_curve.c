@@ -1,0 +1,103 @@
+/* The threshold of Bayes-AMP: the local maximum of D = mmse/(tau^2 - sigma^2), as in branches.h. */
+#include "core/status.h"
+#include "model/denoiser.h"
+#include "theory/branches.h"
+#include "theory/crossing.h"
+
+#include <math.h>
+
+static double negative_risk(double tau, void *context) { return -dtp_mmse_risk(context, tau); }
+
+/* Without noise D is the risk itself, which has one maximum: at tau = 0 if there are no zeros to
+ * find, and else near where they are first told from the slab. */
+static double noiseless_threshold(dtp_system *system) {
+    double limit = dtp_mmse_risk(system, DTP_MIN_TAU), factor = 1.5;
+    if (system->rho == 0 || limit == 1) return limit;
+    double tau = 0.3 * (1 - limit), value = negative_risk(tau, system);
+    if (negative_risk(tau * factor, system) >= value) factor = 1 / factor;
+    for (double next; (next = negative_risk(tau * factor, system)) < value; value = next)
+        tau *= factor;
+    factor = fmax(factor, 1 / factor);
+    tau = dtp_find_minimum(negative_risk, system, tau / factor, tau, tau * factor, 2e-6);
+    return dtp_mmse_risk(system, tau);
+}
+
+/* Without a fold, `delta` is where D is flattest, which continues the threshold past its ends. */
+typedef struct {
+    double delta, delta_it;
+    bool folds;
+} threshold;
+
+static dtp_status find_threshold(dtp_system *system, bool balance, threshold *found) {
+    double sigma = system->model.sigma, lowest = dtp_lowest_level(sigma);
+    if (sigma == 0) {
+        *found = (threshold){noiseless_threshold(system), dtp_mmse_risk(system, DTP_MIN_TAU), true};
+        return DTP_OK;
+    }
+    dtp_profile profile;
+    dtp_branches branches = {0};
+    /* The highest fixed point at delta_it must be in range too. */
+    dtp_status status =
+        dtp_profile_build(&profile, system, lowest, fmax(lowest, 0) + (balance ? 7 : 2));
+    if (status == DTP_OK) status = dtp_branches_build(&branches, &profile, sigma);
+    *found = (threshold){branches.peak.delta, NAN, branches.folds};
+    if (status == DTP_OK && balance && branches.folds)
+        status = dtp_branches_balance(&branches, &found->delta_it);
+    dtp_branches_free(&branches);
+    dtp_profile_free(&profile);
+    return status;
+}
+
+static dtp_status start(dtp_system *system, const dtp_model *model, double delta, double rho) {
+    dtp_status status = dtp_system_init(system, model);
+    if (status == DTP_OK && model->denoiser != &dtp_denoiser_mmse)
+        return dtp_fail(DTP_ERROR_DOMAIN, "the Bayes curve is that of denoiser mmse, not %s",
+                        model->denoiser->name);
+    return status == DTP_OK ? dtp_system_place(system, delta, rho) : status;
+}
+
+dtp_status dtp_bayes_curve_at_rho(const dtp_model *model, double rho, dtp_transition *transition) {
+    dtp_system system;
+    threshold found = {0};
+    dtp_status status = start(&system, model, 1, rho);
+    if (status == DTP_OK) status = find_threshold(&system, true, &found);
+    double delta = found.folds ? found.delta : (double)NAN;
+    *transition = dtp_transition_at(delta, rho, DTP_EVOLUTION_ACCURACY * delta, found.delta_it);
+    return status;
+}
+
+typedef struct {
+    dtp_system system;
+    dtp_status status;
+} search;
+
+static double margin(double log_rho, void *context) {
+    search *s = context;
+    threshold found = {0};
+    s->system.rho = exp(log_rho);
+    if (s->status == DTP_OK) s->status = find_threshold(&s->system, false, &found);
+    return log(s->system.delta / found.delta);
+}
+
+dtp_status dtp_bayes_curve_at_delta(const dtp_model *model, double delta,
+                                    dtp_transition *transition) {
+    search s = {.status = dtp_check_range("delta", delta, 0, 1)};
+    if (s.status == DTP_OK) s.status = start(&s.system, model, delta == 0 ? 1 : delta, 0);
+    if (s.status != DTP_OK) return s.status;
+    double rho = 0, error = 0;
+    dtp_status status = DTP_OK;
+    if (delta > 0)
+        status = dtp_first_crossing(margin, &s, DTP_MIN_RHO, dtp_rising_rho(&s.system, delta), &rho,
+                                    &error);
+    if (status == DTP_OK) status = s.status;
+    if (isnan(rho)) {
+        rho = 1;
+        error = 0;
+    }
+    threshold found = {0};
+    s.system.rho = rho;
+    if (status == DTP_OK) status = find_threshold(&s.system, true, &found);
+    if (!found.folds) rho = error = NAN;
+    *transition = dtp_transition_at(delta, rho, error, found.delta_it);
+    return status;
+}
