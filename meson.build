@@ -22,6 +22,7 @@ add_project_arguments(
     '-Wstrict-prototypes',
     '-Wmissing-prototypes',
     '-Wfloat-conversion',
+    '-Wno-psabi', # vectors pass only between inlined functions
     # These let loops vectorise. Unlike -ffast-math they keep NaN, subnormals and the order of sums.
     '-ffp-contract=fast',
     '-fno-math-errno',

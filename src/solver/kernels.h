@@ -1,0 +1,42 @@
+/* Single-precision products with a stack of rows. They are limited by memory traffic, so rows may
+ * be packed, and each pass over them does all that it can. */
+#ifndef DTP_SOLVER_KERNELS_H
+#define DTP_SOLVER_KERNELS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Rows and vectors are aligned to, and padded with zeros to, whole groups of 8 words of 32 bits. */
+enum { DTP_LANES = 8 };
+
+/* How a row is stored, named by the entries in a word. Entry 8 k + lane of a group is part k of the
+ * word in that lane. */
+typedef enum {
+    DTP_FLOATS = 1,
+    DTP_FIXED_POINT =
+        2,         /* part 0 is the word as an integer, and part 1 is its low half, shifted up */
+    DTP_SIGNS = 32 /* part k is -1 if bit 31 - k is set, else 1 */
+} dtp_format;
+
+typedef struct {
+    const void *words;
+    size_t count;  /* rows */
+    size_t stride; /* words from one row to the next */
+    size_t length; /* words to use in each */
+} dtp_rows;
+
+/* For float rows R: a = R x and, unless y is NULL, b = R y. */
+void dtp_rows_dot(dtp_rows rows, const float *x, float *a, const float *y, float *b);
+
+/* For float rows R: x += R^T a and, unless y is NULL, y += R^T b. */
+void dtp_rows_add(dtp_rows rows, const float *a, float *x, const float *b, float *y);
+
+/* With A = diag(scales) R: r += A z, then back += A^T r, reading R from memory once. Either `z` or
+ * `back` may be NULL, which skips its half. */
+void dtp_rows_round_trip(dtp_rows rows, dtp_format format, const float *scales, const float *z,
+                         float *r, float *back);
+
+/* Packs `length` words from a row of floats, and returns the row's scale. */
+float dtp_pack_fixed_point(const float *row, size_t length, int32_t *packed);
+
+#endif
