@@ -1,0 +1,93 @@
+#include "experiment/instance.h"
+
+#include <dtphase/amp.h>
+#include <dtphase/evolution.h>
+#include <gsl/gsl_statistics_double.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* Beyond this the next squares would overflow. */
+static const double DIVERGED_MSE = 1e200;
+
+typedef struct {
+    dtp_trial first;
+    dtp_amp_step *steps;
+} job;
+
+static dtp_trial trial_at(void *context, size_t position) {
+    dtp_trial trial = ((const job *)context)->first;
+    trial.index += position;
+    return trial;
+}
+
+static dtp_status trace(void *context, size_t position, dtp_instance *instance) {
+    const job *j = context;
+    dtp_iteration *it = &instance->iteration;
+    dtp_amp_step *step = j->steps + position * j->first.iterations,
+                 *end = step + j->first.iterations;
+    it->watch_noise = true;
+    for (; step < end; step++) {
+        step->mse = it->squared_error / (double)it->problem->size;
+        if (!(step->mse < DIVERGED_MSE)) break;
+        dtp_iteration_step(it);
+        step->noise_variance = it->noise_second;
+        step->noise_kurtosis = it->noise_fourth / it->noise_second / it->noise_second;
+    }
+    for (; step < end; step++) *step = (dtp_amp_step){INFINITY, INFINITY, INFINITY};
+    return DTP_OK;
+}
+
+dtp_status dtp_amp_trace(const dtp_amp_options *options, dtp_shape shape, size_t iterations,
+                         uint64_t first_trial, size_t trials, const dtp_progress *progress,
+                         dtp_amp_step *steps) {
+    /* The last row's noise takes one more step. */
+    job j = {{shape, first_trial, iterations + 1, DTP_START_COLD}, steps};
+    return dtp_batch_run(options, &(dtp_batch){trials, trial_at, trace, &j}, progress);
+}
+
+/* Exact recovery leaves no noise to have a kurtosis, so such trials stay out of its mean. */
+static dtp_amp_summary summarise(const dtp_amp_step *steps, size_t stride, size_t trials,
+                                 double *errors) {
+    dtp_amp_summary row = {.mse_predicted = NAN};
+    double count = (double)trials, noisy = 0, scatter = 0;
+    for (size_t i = 0; i < trials; i++) {
+        dtp_amp_step step = steps[i * stride];
+        errors[i] = step.mse;
+        row.mean.mse += step.mse;
+        row.mean.noise_variance += step.noise_variance;
+        if (isnan(step.noise_kurtosis)) continue;
+        row.mean.noise_kurtosis += step.noise_kurtosis;
+        noisy++;
+    }
+    row.mean = (dtp_amp_step){row.mean.mse / count, row.mean.noise_variance / count,
+                              row.mean.noise_kurtosis / noisy};
+    for (size_t i = 0; i < trials && row.mean.mse > 0; i++)
+        scatter += (errors[i] / row.mean.mse - 1) * (errors[i] / row.mean.mse - 1);
+    row.mse_stderr =
+        row.mean.mse * (isinf(row.mean.mse) ? 1 : sqrt(scatter / (count * (count - 1))));
+    row.mse_median = gsl_stats_median(errors, 1, trials);
+    return row;
+}
+
+static bool follows_state_evolution(const dtp_amp_options *options) {
+    return options->algorithm->follows_state_evolution && options->damping == 1 &&
+           options->onsager && options->matrix.ensemble->centred_and_independent &&
+           !options->model.function;
+}
+
+dtp_status dtp_amp_summarise(const dtp_amp_options *options, dtp_shape shape, size_t iterations,
+                             size_t trials, const dtp_amp_step *steps, dtp_amp_summary *rows) {
+    size_t count = iterations + 1;
+    double *scratch = calloc(trials + 2 * count, sizeof *scratch);
+    if (!scratch) return dtp_fail(DTP_ERROR_MEMORY, "no memory to summarise %zu trials", trials);
+    for (size_t t = 0; t < count; t++) rows[t] = summarise(steps + t, count, trials, scratch);
+    dtp_status status = DTP_OK;
+    if (follows_state_evolution(options)) {
+        double size = (double)shape.size;
+        status = dtp_evolve(&options->model, (double)shape.measurements / size,
+                            (double)shape.nonzeros / size, iterations, scratch + count, scratch);
+        for (size_t t = 0; t < count; t++) rows[t].mse_predicted = scratch[t];
+    }
+    free(scratch);
+    return status;
+}
