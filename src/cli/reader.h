@@ -10,9 +10,13 @@
 typedef struct {
     const char *name;  /* without its dashes */
     const char *value; /* "" for a flag */
+    const char *words; /* "--name value", quoted for the shell */
 } cli_setting;
 
-/* The command that one of our own tables records. */
+/* Starts the comment in which a table passes on the settings of the tables it was made from. */
+#define CLI_INHERITED "counted with "
+
+/* The command that one of our own tables records, and its settings, inherited ones included. */
 typedef struct {
     const char *line;    /* "dtphase sweep --size 1000 ..." */
     const char *command; /* "sweep" */
@@ -42,6 +46,9 @@ typedef struct {
 
 /* A table with at least one row. "-" is standard input. */
 cli_data *cli_read_table(const char *path);
+
+/* Whether two names differ only in letter case, or in a space, dot or dash for an underscore. */
+bool cli_same_name(const char *written, const char *name);
 
 /* The column of this name, in any letter case if none matches exactly, or CLI_NO_COLUMN. */
 size_t cli_column(const cli_data *data, const char *name);

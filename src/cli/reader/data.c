@@ -42,11 +42,18 @@ cli_data *cli_read_table(const char *path) {
     return data;
 }
 
-static int folded(char c) { return c && strchr(" .-", c) ? '_' : tolower((unsigned char)c); }
+static int folded(char c) {
+    return c == ' ' || c == '.' || c == '-' ? '_' : tolower((unsigned char)c);
+}
 
-static bool is_like(const char *written, const char *name) {
-    if (strcmp(written, "\u03B4") == 0) written = "delta";
-    if (strcmp(written, "\u03C1") == 0) written = "rho";
+static const char *spelled_out(const char *name) {
+    if (isascii(*name)) return name;
+    return strcmp(name, "\u03B4") == 0 ? "delta" : strcmp(name, "\u03C1") == 0 ? "rho" : name;
+}
+
+bool cli_same_name(const char *written, const char *name) {
+    written = spelled_out(written);
+    name = spelled_out(name);
     for (; *name && folded(*written) == folded(*name); name++) written++;
     return !*written && !*name;
 }
@@ -56,7 +63,8 @@ size_t cli_column(const cli_data *data, const char *name) {
     size_t found = CLI_NO_COLUMN;
     for (int pass = 0; pass < 2 && found == CLI_NO_COLUMN; pass++)
         for (size_t c = 0; c < data->column_count; c++) {
-            if (pass ? !is_like(data->names[c], name) : strcmp(data->names[c], name) != 0) continue;
+            if (pass ? !cli_same_name(data->names[c], name) : strcmp(data->names[c], name) != 0)
+                continue;
             if (found != CLI_NO_COLUMN)
                 cli_fail(CLI_BAD_INPUT, "%s: columns %zu and %zu are both named '%s'", data->name,
                          found + 1, c + 1, name);

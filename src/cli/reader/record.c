@@ -24,27 +24,32 @@ static const char *take_word(char **rest) {
     return word;
 }
 
-const cli_record *cli_parse_record(const char *line) {
-    size_t most = 1;
-    for (const char *c = line; *c; c++) most += c[0] == '-' && c[1] == '-';
+const cli_record *cli_parse_record(const char *line, const char *inherited) {
+    const char *whole = cli_text("%s %s", line, inherited);
+    size_t most = 0, count = 0;
+    for (const char *c = whole; *c; c++) most += c[0] == '-' && c[1] == '-';
     cli_record *record = cli_alloc(1, sizeof *record);
     cli_setting *settings = cli_alloc(most, sizeof *settings);
-    char *rest = cli_text("%s", line);
+    char *copy = cli_text("%s", whole), *rest = copy;
     take_word(&rest);
-    *record = (cli_record){.line = line, .command = take_word(&rest), .settings = settings};
+    const char *command = take_word(&rest);
     while (*rest) {
+        const char *start = rest;
         bool is_option = strncmp(rest, "--", 2) == 0;
         const char *word = take_word(&rest);
-        if (is_option)
-            settings[record->setting_count++] = (cli_setting){word + 2, ""};
-        else if (record->setting_count)
-            settings[record->setting_count - 1].value = word;
+        if (!is_option) continue;
+        const char *value = strncmp(rest, "--", 2) == 0 ? "" : take_word(&rest);
+        const char *words = whole + (start - copy);
+        int length = (int)(rest - start);
+        while (words[length - 1] == ' ') length--;
+        settings[count++] = (cli_setting){word + 2, value, cli_text("%.*s", length, words)};
     }
+    *record = (cli_record){line, command, settings, count};
     return record;
 }
 
 const char *cli_recorded(const cli_record *record, const char *name) {
     for (size_t i = 0; record && i < record->setting_count; i++)
-        if (strcmp(record->settings[i].name, name) == 0) return record->settings[i].value;
+        if (cli_same_name(record->settings[i].name, name)) return record->settings[i].value;
     return NULL;
 }

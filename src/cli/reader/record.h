@@ -3,7 +3,7 @@
 
 #include "cli/reader.h"
 
-/* Undoes cli_recorded_command. */
-const cli_record *cli_parse_record(const char *line);
+/* Undoes cli_recorded_command. The options in `inherited` are added to the command's own. */
+const cli_record *cli_parse_record(const char *line, const char *inherited);
 
 #endif

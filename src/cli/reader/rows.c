@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_LINES_ABOVE = 100, SHOWN = 40 };
+enum { MAX_LINES_ABOVE = 100, MAX_LINES_IN_ROW = 20, SHOWN = 40 };
 
 static const char byte_order_mark[] = "\xEF\xBB\xBF";
 
@@ -30,10 +30,13 @@ static void read_record(cli_rows *rows, const char *comment) {
     static const char label[] = " table format ";
     bool expected = rows->expects_record;
     rows->expects_record = false;
+    if (rows->row.record && starts_with(comment, CLI_INHERITED))
+        rows->row.record =
+            cli_parse_record(rows->row.record->line, comment + strlen(CLI_INHERITED));
     if (!starts_with(comment, "dtphase ")) return;
     const char *format = strstr(comment, label);
     if (expected) {
-        rows->row.record = cli_parse_record(comment);
+        rows->row.record = cli_parse_record(comment, "");
     } else if (format) {
         long number = strtol(format + strlen(label), NULL, 10);
         if (number > CLI_TABLE_FORMAT)
@@ -73,6 +76,19 @@ static bool next_line(cli_rows *rows, cli_span *line) {
     return false;
 }
 
+/* A quoted cell may run over several lines. */
+static cli_cells split_row(cli_rows *rows, cli_span *line) {
+    bool is_known = rows->count && rows->separator;
+    for (int joined = 0; joined < MAX_LINES_IN_ROW; joined++) {
+        if (!is_known) rows->separator = cli_find_separator(*line, rows->store);
+        cli_cells cells = cli_split(*line, rows->separator, rows->store);
+        if (!cells.unclosed) return cells;
+        cli_source_join(rows->source, line);
+    }
+    cli_fail(CLI_BAD_INPUT, "%s, line %zu: a quote is not closed", rows->source->name,
+             rows->row.line);
+}
+
 /* Finds the header if `cells` are the first row. If they are not, the line is kept for that. */
 static bool begin_rows(cli_rows *rows, cli_span line, cli_cells cells) {
     const cli_line *above = rows->above->start;
@@ -104,9 +120,6 @@ static bool has_width(cli_cells cells, size_t width) {
 
 static cli_cells check_width(const cli_rows *rows, cli_span line, cli_cells cells) {
     size_t width = rows->header.width, found = cells.count < width ? cells.count : cells.filled;
-    if (cells.unclosed)
-        cli_fail(CLI_BAD_INPUT, "%s: a quote is not closed; a cell must fit on one line",
-                 place(rows));
     if (has_width(cells, width)) return cells;
     if (rows->separator == '\t') { /* typed by hand, and lined up by eye */
         cells = cli_split(line, ' ', rows->store);
@@ -153,9 +166,8 @@ static void check_end(const cli_rows *rows) {
 bool cli_rows_next(cli_rows *rows) {
     rows->row.starts_scan = false;
     for (cli_span line; next_line(rows, &line);) {
-        if (!rows->count || !rows->separator)
-            rows->separator = cli_find_separator(line, rows->store);
-        cli_cells cells = cli_split(line, rows->separator, rows->store);
+        rows->row.line = rows->source->line;
+        cli_cells cells = split_row(rows, &line);
         if (!rows->count && !(cells.filled && begin_rows(rows, line, cells))) continue;
         if (!has_number(cells) && cli_repeats_header(&rows->header, line, rows->spare)) {
             rows->row = (cli_row){.starts_scan = true};
@@ -163,7 +175,6 @@ bool cli_rows_next(cli_rows *rows) {
             continue;
         }
         rows->cells = check_width(rows, line, cells).at;
-        rows->row.line = rows->source->line;
         rows->count++;
         check_marks(rows);
         return true;

@@ -83,3 +83,10 @@ bool cli_source_line(cli_source *source, cli_span *line) {
     *line = (cli_span){start, end};
     return true;
 }
+
+void cli_source_join(cli_source *source, cli_span *line) {
+    size_t gap = (size_t)(unread(source) - line->end);
+    memset(unread(source) - gap, ' ', gap);
+    source->taken -= (size_t)(unread(source) - line->start);
+    cli_source_line(source, line);
+}

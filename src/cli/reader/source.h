@@ -32,4 +32,7 @@ const unsigned char *cli_source_bytes(cli_source *source, size_t *count);
 /* The next line, which lasts until the next call. LF, CR LF and CR all end a line. */
 bool cli_source_line(cli_source *source, cli_span *line);
 
+/* Adds the next line, if there is one, to the line last given, with blanks for the break. */
+void cli_source_join(cli_source *source, cli_span *line);
+
 #endif

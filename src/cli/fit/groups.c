@@ -1,0 +1,199 @@
+#include "cli/fit/groups.h"
+#include "cli/options.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+/* These choose which trials are run or how they are listed, and not what a trial measures. */
+static const char *const neutral_settings[] = {"size",        "delta",  "rho",    "rho-dt",
+                                               "trials",      "shard",  "seed",   "each",
+                                               "first-trial", "format", "digits", NULL};
+
+static int compare_reals(double a, double b) { return (a > b) - (a < b); }
+
+/* To 30 bits, so that a ratio is the same however it was computed and printed. Ratios of distinct
+ * counts stay apart for N up to 10^9. */
+static int compare_ratios(double a, double b) {
+    if (a == b) return 0;
+    int scale_a = 0, scale_b = 0;
+    double figures_a = round(0x1p30 * frexp(a, &scale_a));
+    double figures_b = round(0x1p30 * frexp(b, &scale_b));
+    return compare_reals(ldexp(figures_a, scale_a), ldexp(figures_b, scale_b));
+}
+
+static double number_in(const char *text) {
+    char *end = NULL;
+    double value = strtod(text, &end);
+    return end > text && !*end ? value : (double)NAN;
+}
+
+/* Numbers come first, by value, and then words in any letter case. */
+static int compare_values(const char *a, const char *b) {
+    if (strcmp(a, b) == 0) return 0;
+    double x = number_in(a), y = number_in(b);
+    if (isnan(x) != isnan(y)) return isnan(x) ? 1 : -1;
+    return isnan(x) ? strcasecmp(a, b) : compare_reals(x, y);
+}
+
+/* The first thing in which two samples differ, in the order of sorting. */
+typedef enum { IN_SCAN, IN_DELTA, IN_RHO, IN_SEED, IN_FIRST } level;
+
+static level difference(const fit_sample *a, const fit_sample *b, int *order) {
+    for (size_t i = 0; a->labels[i]; i++)
+        if ((*order = compare_values(a->labels[i], b->labels[i]))) return IN_SCAN;
+    if ((*order = compare_reals(a->size, b->size))) return IN_SCAN;
+    if ((*order = compare_ratios(a->delta, b->delta))) return IN_DELTA;
+    if ((*order = compare_ratios(a->rho, b->rho))) return IN_RHO;
+    if ((*order = a->numbered - b->numbered)) return IN_SEED;
+    if (a->numbered && (*order = compare_values(a->seed, b->seed))) return IN_SEED;
+    *order = compare_reals((double)a->first, (double)b->first);
+    return IN_FIRST;
+}
+
+static int compare_samples(const void *a, const void *b) {
+    int order = 0;
+    difference(a, b, &order);
+    return order;
+}
+
+static const cli_record *record_of(const fit_sample *sample) {
+    return sample->data->rows[sample->row].record;
+}
+
+static const char *place(const fit_sample *sample) {
+    return cli_text("%s, line %zu", sample->data->name, sample->data->rows[sample->row].line);
+}
+
+static bool is_neutral(const char *name) {
+    for (const char *const *neutral = neutral_settings; *neutral; neutral++)
+        if (strcmp(name, *neutral) == 0) return true;
+    return false;
+}
+
+static bool same_setting(const char *a, const char *b) {
+    return a && b ? compare_values(a, b) == 0 : a == b;
+}
+
+/* Names that the user has decided about, with --by or --pool. */
+typedef struct {
+    fit_names by, pooled;
+} choices;
+
+static bool is_chosen(const choices *chosen, const char *name) {
+    for (size_t i = 0; i < chosen->by.count; i++)
+        if (cli_same_name(chosen->by.at[i], name)) return true;
+    for (size_t i = 0; i < chosen->pooled.count; i++)
+        if (cli_same_name(chosen->pooled.at[i], name)) return true;
+    return false;
+}
+
+static _Noreturn void fail_mixed(const fit_sample *a, const fit_sample *b, const char *name,
+                                 const char *value_a, const char *value_b) {
+    cli_fail(CLI_BAD_INPUT,
+             "%s has %s '%.60s', but %s has '%.60s'; fit them apart with --by %s, or together with "
+             "--pool %s",
+             place(a), name, value_a, place(b), value_b, name, name);
+}
+
+static void check_settings(const fit_sample *a, const fit_sample *b, const choices *chosen) {
+    const cli_record *record = record_of(a);
+    for (size_t i = 0; i < record->setting_count; i++) {
+        cli_setting setting = record->settings[i];
+        const char *other = cli_recorded(record_of(b), setting.name);
+        if (!same_setting(setting.value, other) && !is_neutral(setting.name) &&
+            !is_chosen(chosen, setting.name))
+            fail_mixed(a, b, setting.name, *setting.value ? setting.value : "yes",
+                       other ? other : "none");
+    }
+}
+
+static bool is_model_option(const char *name) {
+    for (const cli_use *use = cli_model_uses; use->option; use++)
+        if (cli_same_name(name, use->option->name)) return true;
+    return false;
+}
+
+/* In other people's tables, two rows of one cell that differ in a word, or in a number named like
+ * a model option, come from different experiments. Other numbers may be results. */
+static void check_columns(const fit_sample *a, const fit_sample *b, const choices *chosen) {
+    for (size_t c = 0; c < a->data->column_count; c++) {
+        const char *name = a->data->names[c];
+        if (!*name || cli_same_name(name, "outcome")) continue;
+        if (cli_cell_is_real(a->data, a->row, c) && !is_model_option(name)) continue;
+        size_t d = a->data == b->data ? c : cli_column(b->data, name);
+        if (d == CLI_NO_COLUMN || is_chosen(chosen, name)) continue;
+        const char *one = cli_cell_text(a->data, a->row, c);
+        const char *other = cli_cell_text(b->data, b->row, d);
+        if (*other && compare_values(one, other) != 0) fail_mixed(a, b, name, one, other);
+    }
+}
+
+static void check_overlap(const fit_sample *a, const fit_sample *b) {
+    if (a->numbered && b->first < a->first + a->trials)
+        cli_fail(CLI_BAD_INPUT,
+                 "%s and %s both count trial %" PRIu64 " of one cell and seed; "
+                 "give each table once, and new runs another --seed",
+                 place(a), place(b), b->first);
+}
+
+fit_groups fit_group_samples(fit_samples samples, fit_names by, fit_names pooled) {
+    choices chosen = {by, pooled};
+    qsort(samples.at, samples.count, sizeof *samples.at, compare_samples);
+    fit_groups groups = {cli_alloc(samples.count, sizeof(fit_group)), 0};
+    dtp_fit_cell *cells = cli_alloc(samples.count, sizeof *cells);
+    size_t cell_count = 0;
+    const fit_sample *recorded = NULL; /* the group's last sample that has settings */
+    for (size_t i = 0; i < samples.count; i++) {
+        const fit_sample *sample = &samples.at[i];
+        int order = 0;
+        level change = i ? difference(sample - 1, sample, &order) : IN_SCAN;
+        if (change <= IN_DELTA) {
+            groups.at[groups.count++] =
+                (fit_group){sample, &cells[cell_count], .starts_scan = change == IN_SCAN};
+            recorded = NULL;
+        }
+        if (record_of(sample)) {
+            if (recorded && record_of(recorded) != record_of(sample)) {
+                check_settings(recorded, sample, &chosen);
+                check_settings(sample, recorded, &chosen);
+            }
+            recorded = sample;
+        } else if (change > IN_RHO) {
+            check_columns(sample - 1, sample, &chosen);
+        }
+        if (change == IN_FIRST) check_overlap(sample - 1, sample);
+        fit_group *group = &groups.at[groups.count - 1];
+        if (change <= IN_RHO) {
+            cells[cell_count++].rho = sample->rho;
+            group->cell_count++;
+        }
+        cells[cell_count - 1].trials += sample->trials;
+        cells[cell_count - 1].successes += sample->successes;
+        group->trials += sample->trials;
+    }
+    return groups;
+}
+
+static bool is_common(fit_samples samples, cli_setting setting) {
+    for (size_t i = 1; i < samples.count; i++) {
+        const cli_record *record = record_of(&samples.at[i]);
+        if (record != record_of(&samples.at[i - 1]) &&
+            !same_setting(setting.value, cli_recorded(record, setting.name)))
+            return false;
+    }
+    return true;
+}
+
+const char *fit_common_settings(fit_samples samples) {
+    const cli_record *record = record_of(samples.at);
+    const char *text = "";
+    for (size_t i = 0; record && i < record->setting_count; i++) {
+        cli_setting setting = record->settings[i];
+        if (!is_neutral(setting.name) && is_common(samples, setting))
+            text = cli_text("%s %s", text, setting.words);
+    }
+    return *text ? text + 1 : text;
+}

@@ -1,0 +1,171 @@
+"""`fit`: pooling, what it refuses to pool, and other programs' columns."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.optimize import root
+from scipy.special import expit
+
+NONZEROS = np.array([160, 180, 200, 220])
+SUCCESSES = np.array([19, 15, 6, 2])
+
+
+def likeliest(rho, successes, trials):
+    """rho50 and the width, from the score equations."""
+    x = np.column_stack([np.ones(len(rho)), (rho - rho.mean()) / rho.std()])
+    a, b = root(lambda p: x.T @ (successes - trials * expit(x @ p)), [0, -1], tol=1e-14).x
+    return rho.mean() - a / b * rho.std(), -2 * np.log(9) / b * rho.std()
+
+
+RHO50, WIDTH = likeliest(NONZEROS / 1000, SUCCESSES, 20)
+
+
+def counts(settings="--seed 1", first=0, successes=SUCCESSES, measurements=500):
+    """A table in the layout that `sweep` writes."""
+    return (
+        "size measurements nonzeros trials successes first_trial\n"
+        f"# dtphase 0.1.0, table format 1\n# dtphase sweep --signal signed {settings}\n"
+    ) + "".join(f"1000 {measurements} {k} 20 {s} {first}\n" for k, s in zip(NONZEROS, successes))
+
+
+@pytest.fixture
+def save(tmp_path):
+    def write(**texts):
+        for name, text in texts.items():
+            (tmp_path / name).write_text(text)
+
+    return write
+
+
+def frame(done):
+    return pd.read_csv(io.StringIO(done.stdout), comment="#")
+
+
+def test_the_fit_solves_the_score_equations(dtphase):
+    (fit,) = dtphase.table("fit -", input=counts())
+    assert fit.dtype.names == (
+        "size", "delta", "rho50", "rho50_low", "rho50_high", "rho50_dt", "width", "status", "trials"
+    )
+    assert (fit["size"], fit["delta"], fit["status"], fit["trials"]) == (1000, 0.5, "ok", 80)
+    assert [fit["rho50"], fit["rho50_dt"], fit["width"]] == pytest.approx(
+        [RHO50, 2 * RHO50, WIDTH], rel=1e-12
+    )
+    (wider,) = dtphase.table("fit - --confidence 0.99", input=counts())
+    assert wider["rho50_low"] < fit["rho50_low"] < RHO50 < fit["rho50_high"] < wider["rho50_high"]
+
+
+def test_shards_and_seeds_are_pooled(dtphase, save):
+    other = np.array([20, 11, 9, 0])
+    parts = dict(
+        a=counts("--seed 1 --shard 1/2 --sigma 0"),
+        b=counts("--seed 1 --shard 2/2 --sigma 0.0", 20, other),
+        c=counts("--seed 2 --trials 20 --sigma 0"),
+    )
+    save(**parts)
+    expected = likeliest(NONZEROS / 1000, 2 * SUCCESSES + other, 60)[0]
+    joined = parts["c"].replace(" ", ",", 5) + parts["a"] + parts["b"]
+    for (fit,) in dtphase.table("fit a b c"), dtphase.table("fit -", input=joined):
+        assert fit["trials"] == 240 and fit["rho50"] == pytest.approx(expected, rel=1e-12)
+
+
+def test_no_trial_is_counted_twice(dtphase, save):
+    save(a=counts(), b=counts(first=19), joined=counts() + counts("--seed 1.0"))
+    dtphase.refuses("fit a a", saying="a, line 4 and a, line 4 both count trial 0")
+    dtphase.refuses("fit b a", saying="a, line 4 and b, line 4 both count trial 19")
+    dtphase.refuses("fit joined", saying="line 4 and joined, line 11 both count")
+    plain = "delta rho_dt trials successes\n0.5 0.3 9 8\n0.5 0.4 9 1\n"
+    save(c=plain, d=plain.replace(" ", ","))
+    dtphase.refuses("fit c d", saying="c and d are the same table")
+
+
+@pytest.mark.parametrize("setting, name, labels", [
+    ("--sigma 0.1", "sigma", ["0.1", "none"]),
+    ("--no-onsager", "no-onsager", ["none", "yes"]),
+    ("--matrix 'it'\\''s a, b.txt'", "matrix", ["it's a, b.txt", "none"]),
+    ("--matrix $'a\\047\\011b'", "matrix", ["a' b", "none"]),
+])
+def test_settings_are_kept_apart(dtphase, save, setting, name, labels):
+    save(a=counts(), b=counts(f"{setting} --seed 2"))
+    for files in "a b", "b a":
+        dtphase.refuses(f"fit {files}", saying=f"--by {name}, or together with --pool {name}")
+    apart = dtphase(f"fit a b --format csv --by {name}")
+    assert list(frame(apart)[name.replace("-", "_")]) == labels
+    assert "# counted with --signal signed\n" in apart.stdout
+    assert f"# counted with --signal signed {setting}\n" in dtphase("fit b").stdout
+    assert list(dtphase.table(f"fit a b --pool {name}")["trials"]) == [160]
+
+
+def test_one_row_a_trial(dtphase, save):
+    failures = ["stalled", "capped", "diverged"]
+    head = "size measurements nonzeros trial outcome\n" + counts().split("\n", 1)[1].split("1000")[0]
+    save(a=counts(), each=head + "".join(
+        f"1000 500 {k} {t} {'success' if t < s else failures[t % 3]}\n"
+        for k, s in zip(NONZEROS, SUCCESSES) for t in range(20)
+    ))
+    assert dtphase.table("fit each") == dtphase.table("fit a")
+    dtphase.refuses("fit a each", saying="both count trial 0")
+
+
+def theirs():
+    return pd.DataFrame({
+        "method": "omp", "N": 1000, "n": 500, "k": NONZEROS, "delta": 0.5, "rho": NONZEROS / 500,
+        "eps": NONZEROS / 1000, "reps": 20, "won": SUCCESSES, "lost": 20 - SUCCESSES,
+        "Success.rate": SUCCESSES / 20, "seconds": NONZEROS / 7,
+    })
+
+
+@pytest.mark.parametrize("options", [
+    "--columns size=N,measurements=n,nonzeros=k,trials=reps,successes=won",
+    "--columns measurements=n,nonzeros=k,successes=won,failures=lost",
+    "--columns trials=REPS,rate=success_rate --rho-is k/n",
+    "--columns rho=eps,trials=reps,failures=lost --rho-is k/N",
+    "--columns rho_dt=rho,trials=reps,successes=won",
+])
+def test_other_programs_columns(dtphase, options):
+    (fit,) = dtphase.table(f"fit - {options}", input=theirs().to_csv())
+    assert fit["rho50"] == pytest.approx(RHO50, rel=1e-12)
+    assert ("size" in fit.dtype.names) == ("size=" in options)
+
+
+def test_other_programs_methods_are_kept_apart(dtphase):
+    words = "fit - --columns trials=reps,successes=won --rho-is k/n"
+    both = pd.concat([theirs(), theirs().assign(method="amp", won=[20, 20, 0, 0], seconds=1)])
+    dtphase.refuses(words, input=both.to_csv(), saying="--by method")
+    fits = dtphase.table(f"{words} --by Method,delta", input=both.to_csv())
+    assert list(fits["Method"]) == ["amp", "omp"] and list(fits["status"]) == ["separated", "ok"]
+    assert list(fits[0][["rho50_low", "rho50", "rho50_high"]]) == pytest.approx([0.18, 0.19, 0.2])
+    noisy = pd.concat([theirs().assign(sigma=0), theirs().assign(sigma=0.1)])
+    dtphase.refuses(words, input=noisy.to_csv(), saying="--by sigma")
+
+
+def test_each_delta_has_its_row_and_status(dtphase):
+    text = counts(measurements=900, successes=[20] * 4) + counts()
+    fits = dtphase.table("fit -", input=text + counts(measurements=300, successes=[3, 0, 0, 0]))
+    assert list(fits["delta"]) == [0.3, 0.5, 0.9]
+    assert list(fits["status"]) == ["below-half", "ok", "above-half"]
+    assert list(np.isnan(fits["rho50"])) == [True, False, True]
+
+
+@pytest.mark.parametrize("options, text, saying", [
+    ("", "delta rho trials successes\n.5 .1 9 9", "--rho-is k/N or --rho-is k/n"),
+    ("", "delta rho_dt reps successes\n.5 .1 9 9", "--columns trials=NAME"),
+    ("", "delta rho_dt trials successes\n.5 .1 9 10", "line 2: successes is '10', more than"),
+    ("", "delta rho_dt trials successes\n.5 .1 9 0.5", "line 2: successes is '0.5', not a count"),
+    ("", "delta rho_dt trials successes\n.5 .1 1e13 1", "limit"),
+    ("", "delta rho_dt trials successes\n.5 .1 0 0", "no row has any trials"),
+    ("", "delta rho_dt trials successes\n.5 nan 9 9", "line 2 has trials, but"),
+    ("", "delta rho_dt trials successes\n.5 30 9 9", "k/N comes to 15"),
+    ("", "delta rho_dt trials rate\n.5 .1 10 90", "not a fraction"),
+    ("", "delta rho_dt trials rate\n.5 .1 10 .95", "no count of 10 trials"),
+    ("", "delta rho_dt outcome\n.5 .1 maybe", "outcome is 'maybe'"),
+    ("--columns trials", counts(), "ours=theirs"),
+    ("--columns reps=trials", counts(), "must be one of size,"),
+    ("--columns trials=rep", "delta rho reps\n.5 .1 9", "its columns are delta, rho, reps"),
+    ("--by solver", counts(), "--by solver is not a column or a recorded setting"),
+    ("--confidence 95", counts(), "as in 0.95"),
+    ("--rho-is n/k", counts(), "choose from k/N, k/n"),
+])
+def test_bad_input(dtphase, options, text, saying):
+    dtphase.refuses(f"fit - {options}", input=text, saying=saying)
