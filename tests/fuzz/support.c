@@ -1,0 +1,66 @@
+#include "support.h"
+#include "cli/reader/buffer.h"
+#include "cli/report.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static jmp_buf refusal;
+
+void fuzz_run(void (*job)(void), const uint8_t *bytes, size_t count) {
+    stdin = fmemopen(memcpy(cli_alloc(count, 1), bytes, count), count, "rb");
+    if (!setjmp(refusal)) job();
+    fclose(stdin);
+    cli_buffers_free();
+}
+
+/* Each block is its own allocation, of its exact size, so that the sanitizer sees its ends. */
+void *cli_alloc(size_t count, size_t size) {
+    size_t bytes = count * size;
+    cli_buffer *owner = cli_buffer_new();
+    owner->start = calloc(1, bytes ? bytes : 1);
+    return owner->start;
+}
+
+static char *format_text(const char *format, va_list arguments) {
+    cli_buffer *owner = cli_buffer_new();
+    char *text = NULL;
+    if (vasprintf(&text, format, arguments) < 0) abort();
+    owner->start = text;
+    return text;
+}
+
+char *cli_text(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = format_text(format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void cli_fail(int exit_status, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    format_text(format, arguments);
+    va_end(arguments);
+    if (exit_status == CLI_CHECK_FAILED) abort();
+    longjmp(refusal, 1);
+}
+
+void cli_require(dtp_status status) {
+    if (status != DTP_OK)
+        cli_fail(status == DTP_ERROR_CONVERGENCE ? CLI_CHECK_FAILED : CLI_BAD_INPUT, "refused");
+}
+
+/* A header may claim any size. This limit keeps within the fuzzer's own. */
+dtp_status dtp_memory_check(double bytes, const char *what) {
+    (void)what;
+    return bytes < 1e8 ? DTP_OK : DTP_ERROR_MEMORY;
+}
+
+void cli_report_as(const char *command, bool quiet) { (void)command, (void)quiet; }
+
+const dtp_progress *cli_progress(void) { return NULL; }
