@@ -51,6 +51,6 @@ dtp_transition dtp_transition_at(double delta, double rho, double error, double 
                             delta_it};
 }
 
-double dtp_rising_rho(const dtp_system *system, double rho) {
-    return system->prior->size_law == DTP_SIZE_ONE ? fmin(rho, 0.5) : rho;
+double dtp_rising_rho(const dtp_setting *setting, double rho) {
+    return setting->prior->size_law == DTP_SIZE_ONE ? fmin(rho, 0.5) : rho;
 }

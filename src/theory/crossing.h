@@ -3,7 +3,7 @@
 #define DTP_THEORY_CROSSING_H
 
 #include "theory/numerics.h"
-#include "theory/system.h"
+#include "theory/setting.h"
 
 /* The relative accuracy of the errors that state evolution computes. */
 #define DTP_EVOLUTION_ACCURACY 1e-11
@@ -16,7 +16,7 @@ dtp_status dtp_first_crossing(dtp_function margin, void *context, double least, 
 
 /* `rho`, lowered if need be to where more non-zeros still make the problem harder. With a slab of
  * two points, the last zeros are harder to find than none. */
-double dtp_rising_rho(const dtp_system *system, double rho);
+double dtp_rising_rho(const dtp_setting *setting, double rho);
 
 dtp_transition dtp_transition_at(double delta, double rho, double error, double delta_it);
 

@@ -2,7 +2,7 @@
 #define DTP_THEORY_EVOLUTION_H
 
 #include "model/denoiser.h"
-#include "theory/system.h"
+#include "theory/setting.h"
 
 typedef struct {
     double tau2, mse;
@@ -10,10 +10,10 @@ typedef struct {
     double onsager;
 } dtp_state;
 
-/* The state at x = 0. Tunes the system's threshold first. */
-dtp_status dtp_evolution_start(dtp_system *system, dtp_state *state);
+/* The state at x = 0. Tunes the setting's threshold first. */
+dtp_status dtp_evolution_start(dtp_setting *setting, dtp_state *state);
 
 /* Takes a step. Returns false if it changed nothing, so that no later one will. */
-bool dtp_evolution_step(dtp_system *system, dtp_state *state);
+bool dtp_evolution_step(dtp_setting *setting, dtp_state *state);
 
 #endif

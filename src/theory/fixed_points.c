@@ -17,7 +17,7 @@ typedef struct {
 } entry;
 
 typedef struct {
-    dtp_system system;
+    dtp_setting setting;
     bool profiled;
     entry *entries;
     size_t *starts; /* of each run, and then the number of points */
@@ -29,92 +29,92 @@ static int compare(const void *left, const void *right) {
     return (a->sigma > b->sigma) - (a->sigma < b->sigma);
 }
 
-static dtp_status move_to(dtp_system *system, const dtp_fixed_point *point, dtp_tuning given) {
-    system->model.sigma = point->sigma;
-    if (given == DTP_TUNING_ALPHA) system->model.alpha = point->alpha;
-    if (given == DTP_TUNING_LAMBDA) system->model.lambda = point->lambda;
-    return dtp_system_place(system, point->delta, point->rho);
+static dtp_status move_to(dtp_setting *setting, const dtp_fixed_point *point, dtp_tuning given) {
+    setting->model.sigma = point->sigma;
+    if (given == DTP_TUNING_ALPHA) setting->model.alpha = point->alpha;
+    if (given == DTP_TUNING_LAMBDA) setting->model.lambda = point->lambda;
+    return dtp_setting_place(setting, point->delta, point->rho);
 }
 
-static dtp_status solve_soft(dtp_system *system, const entry *first, const entry *end) {
-    dtp_tuning given = system->model.tuning;
-    dtp_status status = move_to(system, first->point, given);
-    if (status == DTP_OK) status = dtp_follow_curve(system);
+static dtp_status solve_soft(dtp_setting *setting, const entry *first, const entry *end) {
+    dtp_tuning given = setting->model.tuning;
+    dtp_status status = move_to(setting, first->point, given);
+    if (status == DTP_OK) status = dtp_follow_curve(setting);
     for (const entry *e = first; e < end && status == DTP_OK; e++) {
-        status = move_to(system, e->point, given);
-        if (status == DTP_OK) status = dtp_soft_point(system, e->point);
+        status = move_to(setting, e->point, given);
+        if (status == DTP_OK) status = dtp_soft_point(setting, e->point);
         e->point->mse_optimal = NAN;
     }
     return status;
 }
 
-static double start_level(const dtp_system *system) {
-    double sigma = system->model.sigma;
-    return log(sigma * sigma + dtp_system_power(system) / system->delta);
+static double start_level(const dtp_setting *setting) {
+    double sigma = setting->model.sigma;
+    return log(sigma * sigma + dtp_setting_power(setting) / setting->delta);
 }
 
-static double error_at(dtp_system *system, const dtp_profile *profile, double level) {
+static double error_at(dtp_setting *setting, const dtp_profile *profile, double level) {
     if (isinf(level)) return exp(level);
     double risk = dtp_profile_risk(profile, level);
     if (risk < profile->floor / (1 + exp(level)))
-        risk = dtp_respond(system, exp(level / 2), 0).risk;
+        risk = dtp_respond(setting, exp(level / 2), 0).risk;
     return exp(level) * risk;
 }
 
 static double excess(double level, void *context) {
-    dtp_system *system = context;
-    double tau = exp(level / 2), noise = system->model.sigma / tau;
-    return noise * noise + dtp_respond(system, tau, 0).risk / system->delta - 1;
+    dtp_setting *setting = context;
+    double tau = exp(level / 2), noise = setting->model.sigma / tau;
+    return noise * noise + dtp_respond(setting, tau, 0).risk / setting->delta - 1;
 }
 
 /* A denoiser that does worse than x = 0 at the start climbs from there, perhaps for ever. */
-static dtp_status solve_rising(dtp_system *system, dtp_fixed_point *point) {
-    double start = start_level(system), level = start, top = start + 64;
+static dtp_status solve_rising(dtp_setting *setting, dtp_fixed_point *point) {
+    double start = start_level(setting), level = start, top = start + 64;
     dtp_status status =
-        dtp_find_falling_root(excess, system, start, 0.125, start, top, 1e-9, &level);
+        dtp_find_falling_root(excess, setting, start, 0.125, start, top, 1e-9, &level);
     point->tau2 = point->mse = level < top ? exp(level) : (double)INFINITY;
-    if (level < top) point->mse *= dtp_respond(system, exp(level / 2), 0).risk;
+    if (level < top) point->mse *= dtp_respond(setting, exp(level / 2), 0).risk;
     return status;
 }
 
-static dtp_status solve_on(const dtp_branches *branches, dtp_system *system,
+static dtp_status solve_on(const dtp_branches *branches, dtp_setting *setting,
                            dtp_fixed_point *point) {
     const dtp_profile *profile = branches->profile;
-    bool bayes = system->model.denoiser == &dtp_denoiser_mmse, noiseless = point->sigma == 0;
-    double start = start_level(system), reached = -INFINITY, optimal = reached;
+    bool bayes = setting->model.denoiser == &dtp_denoiser_mmse, noiseless = point->sigma == 0;
+    double start = start_level(setting), reached = -INFINITY, optimal = reached;
     point->alpha = point->lambda = point->mse_optimal = NAN;
     if (!bayes && isfinite(start) &&
         branches->noise * exp(-start) + dtp_profile_risk(profile, start) / point->delta > 1)
-        return solve_rising(system, point);
+        return solve_rising(setting, point);
     dtp_status status = DTP_OK;
     if (!(bayes && noiseless && point->delta >= 1)) /* the posterior mean's risk is under 1 */
         status = dtp_branches_solve(branches, point->delta, start + 1e-9, &reached, &optimal);
     point->tau2 = exp(reached);
-    point->mse = error_at(system, profile, reached);
+    point->mse = error_at(setting, profile, reached);
     if (!bayes) return status;
     /* Without noise the potential is minus infinity at tau = 0, wherever that is stable. */
-    if (noiseless && point->delta > dtp_mmse_risk(system, DTP_MIN_TAU)) optimal = -INFINITY;
-    point->mse_optimal = optimal == reached ? point->mse : error_at(system, profile, optimal);
+    if (noiseless && point->delta > dtp_mmse_risk(setting, DTP_MIN_TAU)) optimal = -INFINITY;
+    point->mse_optimal = optimal == reached ? point->mse : error_at(setting, profile, optimal);
     return status;
 }
 
-static dtp_status solve_profiled(dtp_system *system, const entry *first, const entry *end) {
+static dtp_status solve_profiled(dtp_setting *setting, const entry *first, const entry *end) {
     double low = INFINITY, high = -INFINITY;
     for (const entry *e = first; e < end; e++) {
-        move_to(system, e->point, DTP_TUNING_CURVE);
+        move_to(setting, e->point, DTP_TUNING_CURVE);
         low = fmin(low, dtp_lowest_level(e->sigma));
-        high = fmax(high, fmax(start_level(system), dtp_lowest_level(e->sigma)));
+        high = fmax(high, fmax(start_level(setting), dtp_lowest_level(e->sigma)));
     }
     dtp_profile profile;
     dtp_branches branches = {0};
-    dtp_status status = dtp_profile_build(&profile, system, low, high + 0.25 + fabs(high) / 2);
+    dtp_status status = dtp_profile_build(&profile, setting, low, high + 0.25 + fabs(high) / 2);
     for (const entry *e = first; e < end && status == DTP_OK; e++) {
-        move_to(system, e->point, DTP_TUNING_CURVE);
+        move_to(setting, e->point, DTP_TUNING_CURVE);
         if (e == first || e->sigma != e[-1].sigma) {
             dtp_branches_free(&branches);
             status = dtp_branches_build(&branches, &profile, e->sigma);
         }
-        if (status == DTP_OK) status = solve_on(&branches, system, e->point);
+        if (status == DTP_OK) status = solve_on(&branches, setting, e->point);
     }
     dtp_branches_free(&branches);
     dtp_profile_free(&profile);
@@ -123,14 +123,14 @@ static dtp_status solve_profiled(dtp_system *system, const entry *first, const e
 
 static dtp_status solve_run(void *context, size_t run) {
     const job *j = context;
-    dtp_system system = j->system;
-    return (j->profiled ? solve_profiled : solve_soft)(&system, j->entries + j->starts[run],
+    dtp_setting setting = j->setting;
+    return (j->profiled ? solve_profiled : solve_soft)(&setting, j->entries + j->starts[run],
                                                        j->entries + j->starts[run + 1]);
 }
 
 static dtp_status solve_all(job *j, dtp_fixed_point *points, size_t count,
                             const dtp_progress *progress) {
-    dtp_system trial = j->system;
+    dtp_setting trial = j->setting;
     for (size_t i = 0; i < count; i++) {
         dtp_fixed_point *point = &points[i];
         dtp_status status = move_to(&trial, point, trial.model.tuning);
@@ -152,7 +152,7 @@ dtp_status dtp_fixed_points(const dtp_model *model, dtp_fixed_point *points, siz
                             const dtp_progress *progress) {
     job j = {.profiled = model->denoiser != &dtp_denoiser_soft &&
                          model->denoiser != &dtp_denoiser_identity};
-    dtp_status status = dtp_system_init(&j.system, model);
+    dtp_status status = dtp_setting_init(&j.setting, model);
     /* qsort takes a copy of the entries. */
     double bytes = (double)count * (sizeof *points + 2 * sizeof(entry));
     if (status == DTP_OK && count > PROFILE_RUN) status = dtp_memory_check(bytes, "this grid");

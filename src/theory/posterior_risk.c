@@ -3,7 +3,7 @@
  */
 #include "model/denoiser.h"
 #include "model/normal.h"
-#include "theory/system.h"
+#include "theory/setting.h"
 
 /* The rule's error is about exp(-2 pi pole/step), where the pole is the integrand's nearest. */
 static const double DIGITS = 33;
@@ -47,11 +47,11 @@ DTP_FAST static double doubt(const nodes *at, const dtp_posterior *slab, double 
 
 /* mmse = rho E[v | slab] + (1 - rho) E[pi m^2 | zero], where pi is the posterior probability of the
  * slab. Once v's value far from zero is taken out, all that is left lies at the scale of tau. */
-double dtp_mmse_risk(const dtp_system *system, double tau) {
-    const dtp_prior *prior = system->prior;
-    double rho = system->rho, partner = 1;
+double dtp_mmse_risk(const dtp_setting *setting, double tau) {
+    const dtp_prior *prior = setting->prior;
+    double rho = setting->rho, partner = 1;
     if (rho == 0) return 0;
-    bool pair = system->chi.block == 2;
+    bool pair = setting->chi.block == 2;
     dtp_posterior slab;
     if (pair) { /* turn the pair so that its second entry is 0 */
         prior->posterior(tau, &(double){0}, 1, &slab);
@@ -80,10 +80,10 @@ static const double KNEE = 4, STEP = 1.0 / 256;
 
 /* The mean of (eta - X)^2/tau^2 for u = centre + tau z, weighted by `of_point` where X = centre and
  * by `of_slab` where X is from a slab with a density. */
-static double separable_part(const dtp_system *system, double tau, double centre, double of_point,
+static double separable_part(const dtp_setting *setting, double tau, double centre, double of_point,
                              double of_slab) {
-    const dtp_prior *prior = system->prior;
-    dtp_channel channel = {&system->model, system->rho, tau, 0};
+    const dtp_prior *prior = setting->prior;
+    dtp_channel channel = {&setting->model, setting->rho, tau, 0};
     double reach = fmax(12, of_slab > 0 ? 8 * hypot(1, 1 / tau) : 0), sum = 0;
     int end =
         (int)ceil(asinh(reach / KNEE) / STEP / (DTP_PRIOR_BATCH / 2.0)) * (DTP_PRIOR_BATCH / 2);
@@ -95,7 +95,7 @@ static double separable_part(const dtp_system *system, double tau, double centre
         }
         dtp_posterior slab;
         prior->posterior(tau, u, DTP_PRIOR_BATCH, &slab);
-        system->model.denoiser->apply(&channel, u, x, DTP_PRIOR_BATCH);
+        setting->model.denoiser->apply(&channel, u, x, DTP_PRIOR_BATCH);
         for (int i = 0; i < DTP_PRIOR_BATCH; i++) {
             double width = STEP * hypot(KNEE, z[i]), miss = (x[i] - centre) / tau;
             sum += width * dtp_normal_density(z[i]) * of_point * miss * miss;
@@ -108,9 +108,9 @@ static double separable_part(const dtp_system *system, double tau, double centre
     return sum;
 }
 
-double dtp_separable_risk(const dtp_system *system, double tau) {
-    double rho = system->rho;
-    if (system->prior->density) return separable_part(system, tau, 0, 1 - rho, rho);
-    return separable_part(system, tau, 0, 1 - rho, 0) + separable_part(system, tau, 1, rho / 2, 0) +
-           separable_part(system, tau, -1, rho / 2, 0);
+double dtp_separable_risk(const dtp_setting *setting, double tau) {
+    double rho = setting->rho;
+    if (setting->prior->density) return separable_part(setting, tau, 0, 1 - rho, rho);
+    return separable_part(setting, tau, 0, 1 - rho, 0) + separable_part(setting, tau, 1, rho / 2, 0) +
+           separable_part(setting, tau, -1, rho / 2, 0);
 }

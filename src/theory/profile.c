@@ -12,7 +12,7 @@ enum { SECTIONS = sizeof EDGES / sizeof *EDGES - 1 };
 
 typedef struct {
     dtp_profile *profile;
-    dtp_system *system;
+    dtp_setting *setting;
     double tolerance;
     int depth;                  /* the most times that a section is halved */
     double basis[TERMS][TERMS]; /* T_k at node j is basis[j][k] */
@@ -35,7 +35,7 @@ static bool fit(const builder *b, double low, double high, dtp_panel *panel) {
     double radius = (high - low) / 2, least = INFINITY, *c = panel->risk;
     for (int j = 0; j < TERMS; j++) {
         double level = low + radius * (1 + b->basis[j][1]);
-        double risk = dtp_respond(b->system, exp(level / 2), 0).risk;
+        double risk = dtp_respond(b->setting, exp(level / 2), 0).risk;
         least = fmin(least, risk);
         for (int k = 0; k < TERMS; k++) c[k] += 2.0 / TERMS * risk * b->basis[j][k];
     }
@@ -65,12 +65,12 @@ static void cover(const builder *b, double low, double high) {
     }
 }
 
-dtp_status dtp_profile_build(dtp_profile *profile, dtp_system *system, double low, double high) {
+dtp_status dtp_profile_build(dtp_profile *profile, dtp_setting *setting, double low, double high) {
     /* Any other denoiser may have kinks, which leave noise in its quadrature. */
-    bool smooth = system->model.denoiser == &dtp_denoiser_mmse;
-    builder b = {profile, system, smooth ? 1e-12 : 1e-6, smooth ? MAX_DEPTH : 3, {{0}}};
+    bool smooth = setting->model.denoiser == &dtp_denoiser_mmse;
+    builder b = {profile, setting, smooth ? 1e-12 : 1e-6, smooth ? MAX_DEPTH : 3, {{0}}};
     *profile =
-        (dtp_profile){malloc((SECTIONS << MAX_DEPTH) * sizeof(dtp_panel)), 0, system->rho / 100};
+        (dtp_profile){malloc((SECTIONS << MAX_DEPTH) * sizeof(dtp_panel)), 0, setting->rho / 100};
     if (!profile->panels) return dtp_fail(DTP_ERROR_MEMORY, "no memory for state evolution");
     double cosine[4 * TERMS];
     for (int i = 0; i < 4 * TERMS; i++) cosine[i] = cos(M_PI * i / (2 * TERMS));

@@ -3,7 +3,7 @@
 #ifndef DTP_THEORY_PROFILE_H
 #define DTP_THEORY_PROFILE_H
 
-#include "theory/system.h"
+#include "theory/setting.h"
 
 enum { DTP_PANEL_TERMS = 24 };
 
@@ -21,7 +21,7 @@ typedef struct {
 
 /* Covers the levels from `low` to `high`, within [-512, 64]. Panels have fixed places, so that a
  * value does not depend on the range asked for. */
-dtp_status dtp_profile_build(dtp_profile *profile, dtp_system *system, double low, double high);
+dtp_status dtp_profile_build(dtp_profile *profile, dtp_setting *setting, double low, double high);
 void dtp_profile_free(dtp_profile *profile);
 
 double dtp_profile_risk(const dtp_profile *profile, double level);

@@ -3,7 +3,7 @@
  * (r - alpha - mu)^2 + 2 mu (r - alpha)(1 - cos theta). The integral runs over r and theta. */
 #include "model/normal.h"
 #include "theory/numerics.h"
-#include "theory/system.h"
+#include "theory/setting.h"
 
 /* r lies within this of sqrt(mu^2 + B - 1). */
 static const double REACH = 9.5;

@@ -13,19 +13,19 @@
 static const double LIMIT = 345, TOLERANCE = 1e-14;
 
 typedef struct {
-    dtp_system *system;
+    dtp_setting *setting;
     dtp_tuning tuning;
     double tau, alpha, log_alpha;
     dtp_response response;
     dtp_status status;
 } search;
 
-dtp_status dtp_follow_curve(dtp_system *system) {
-    dtp_model *model = &system->model;
+dtp_status dtp_follow_curve(dtp_setting *setting) {
+    dtp_model *model = &setting->model;
     if (!dtp_model_has_threshold(model) || model->tuning != DTP_TUNING_CURVE) return DTP_OK;
     dtp_curve_point point;
-    dtp_status status = dtp_curve_at_delta(model->signal, fmin(system->delta, 1), &point);
-    model->tuning = system->delta < 1 ? DTP_TUNING_ALPHA : DTP_TUNING_BEST;
+    dtp_status status = dtp_curve_at_delta(model->signal, fmin(setting->delta, 1), &point);
+    model->tuning = setting->delta < 1 ? DTP_TUNING_ALPHA : DTP_TUNING_BEST;
     model->alpha = point.alpha;
     return status;
 }
@@ -34,15 +34,15 @@ dtp_status dtp_follow_curve(dtp_system *system) {
 static double penalty_gap(double log_alpha, void *context) {
     search *s = context;
     double alpha = exp(log_alpha);
-    double onsager = dtp_respond(s->system, s->tau, alpha).slope / s->system->delta;
-    return onsager - 1 + s->system->model.lambda / s->tau / alpha;
+    double onsager = dtp_respond(s->setting, s->tau, alpha).slope / s->setting->delta;
+    return onsager - 1 + s->setting->model.lambda / s->tau / alpha;
 }
 
 /* Over E[eta'], the gradient is nearly linear in alpha. Once nothing passes the threshold, the
  * search has gone far enough. */
 static double descent(double log_alpha, void *context) {
     search *s = context;
-    dtp_response response = dtp_respond(s->system, s->tau, exp(log_alpha));
+    dtp_response response = dtp_respond(s->setting, s->tau, exp(log_alpha));
     return response.slope > 1e-200 ? -response.gradient / response.slope : -1;
 }
 
@@ -55,20 +55,20 @@ static double excess(double log_tau, void *context) {
                                   s->log_alpha, 0.05, -LIMIT, LIMIT, TOLERANCE, &s->log_alpha);
         s->alpha = s->log_alpha > -LIMIT ? exp(s->log_alpha) : 0;
     }
-    s->response = dtp_respond(s->system, s->tau, s->alpha);
-    double noise = s->system->model.sigma / s->tau;
-    return noise * noise + (s->response.risk / s->system->delta - 1);
+    s->response = dtp_respond(s->setting, s->tau, s->alpha);
+    double noise = s->setting->model.sigma / s->tau;
+    return noise * noise + (s->response.risk / s->setting->delta - 1);
 }
 
-static search start_search(dtp_system *system) {
-    const dtp_model *model = &system->model;
-    search s = {system, model->tuning, .alpha = model->alpha, .log_alpha = log(system->chi.mean)};
+static search start_search(dtp_setting *setting) {
+    const dtp_model *model = &setting->model;
+    search s = {setting, model->tuning, .alpha = model->alpha, .log_alpha = log(setting->chi.mean)};
     bool two_sided = !model->signal.kind->one_sided;
     if (!dtp_model_has_threshold(model) || (s.tuning == DTP_TUNING_LAMBDA && model->lambda == 0 &&
-                                            system->delta >= (two_sided ? 1 : 2)))
-        return (search){system, DTP_TUNING_ALPHA, .alpha = 0};
-    if (s.tuning == DTP_TUNING_BEST && system->rho == 0)
-        return (search){system, DTP_TUNING_ALPHA, .alpha = DTP_MAX_ALPHA};
+                                            setting->delta >= (two_sided ? 1 : 2)))
+        return (search){setting, DTP_TUNING_ALPHA, .alpha = 0};
+    if (s.tuning == DTP_TUNING_BEST && setting->rho == 0)
+        return (search){setting, DTP_TUNING_ALPHA, .alpha = DTP_MAX_ALPHA};
     return s;
 }
 
@@ -78,11 +78,11 @@ static double final_risk(search *s) {
     return s->response.risk;
 }
 
-dtp_status dtp_soft_point(dtp_system *system, dtp_fixed_point *point) {
-    search s = start_search(system);
-    double sigma = system->model.sigma, delta = system->delta, log_tau = LIMIT;
-    double first = sigma * sigma + (system->rho > 0 || system->model.signal.kind->boxed) *
-                                       fmin(dtp_system_power(system), 1) / delta;
+dtp_status dtp_soft_point(dtp_setting *setting, dtp_fixed_point *point) {
+    search s = start_search(setting);
+    double sigma = setting->model.sigma, delta = setting->delta, log_tau = LIMIT;
+    double first = sigma * sigma + (setting->rho > 0 || setting->model.signal.kind->boxed) *
+                                       fmin(dtp_setting_power(setting), 1) / delta;
     dtp_status status = DTP_OK;
     if (first == 0 || (sigma == 0 && excess(-LIMIT, &s) < 0))
         log_tau = -LIMIT;
@@ -94,10 +94,10 @@ dtp_status dtp_soft_point(dtp_system *system, dtp_fixed_point *point) {
     point->tau2 = tau * tau;
     point->mse = isinf(tau) ? tau : point->tau2 * s.response.risk;
     point->alpha = point->lambda = NAN;
-    if (dtp_model_has_threshold(&system->model)) {
+    if (dtp_model_has_threshold(&setting->model)) {
         point->alpha = s.alpha;
-        if (system->model.tuning == DTP_TUNING_LAMBDA)
-            point->lambda = system->model.lambda;
+        if (setting->model.tuning == DTP_TUNING_LAMBDA)
+            point->lambda = setting->model.lambda;
         else if (!isinf(tau))
             point->lambda = s.alpha * tau * (1 - s.response.slope / delta);
     }

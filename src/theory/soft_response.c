@@ -3,7 +3,7 @@
 #include "model/normal.h"
 #include "model/signal.h"
 #include "theory/numerics.h"
-#include "theory/system.h"
+#include "theory/setting.h"
 
 /* A standard normal exceeds this too rarely to count. */
 static const double REACH = 9;
@@ -15,16 +15,16 @@ static dtp_response blend(double share, dtp_response one, double other_share, dt
 }
 
 /* By Stein's identity the divergence on a block of standard normals is E[(R - alpha)_+ R]. */
-static dtp_response at_zero(dtp_system *system, double alpha) {
-    if (alpha != system->zero_alpha) {
-        dtp_chi_moments at = dtp_chi_split(&system->chi, alpha);
+static dtp_response at_zero(dtp_setting *setting, double alpha) {
+    if (alpha != setting->zero_alpha) {
+        dtp_chi_moments at = dtp_chi_split(&setting->chi, alpha);
         const double *m = at.excess;
-        double scale = (system->model.signal.kind->one_sided ? 0.5 : 1) / system->chi.block;
-        system->zero_alpha = alpha;
-        system->zero =
+        double scale = (setting->model.signal.kind->one_sided ? 0.5 : 1) / setting->chi.block;
+        setting->zero_alpha = alpha;
+        setting->zero =
             (dtp_response){scale * m[2], scale * (m[2] + alpha * m[1]), -2 * scale * m[1]};
     }
-    return system->zero;
+    return setting->zero;
 }
 
 /* With s^2 = 1 + tau^2, |u| = s R, and X given u is N(u/s^2, tau^2/s^2). The estimate misses that
@@ -80,27 +80,27 @@ static dtp_response rise(const dtp_prior *prior, double tau, double alpha, bool 
 /* Clipping at a distance d costs E[min(tau Z_+, d)^2], which is the rise for alpha = 0 and |X| = d.
  * An entry at an edge is 1 from the other edge, and one from the slab has an edge on either side.
  */
-static dtp_response box_response(const dtp_system *system, double tau) {
+static dtp_response box_response(const dtp_setting *setting, double tau) {
     double inside =
-        system->prior == &dtp_prior_worst ? 1 : 2 * rise(system->prior, tau, 0, true).risk;
+        setting->prior == &dtp_prior_worst ? 1 : 2 * rise(setting->prior, tau, 0, true).risk;
     double edge =
-        system->prior == &dtp_prior_worst ? 0.5 : rise(&dtp_prior_sign, tau, 0, true).risk;
-    return (dtp_response){.risk = system->rho * inside + (1 - system->rho) * edge};
+        setting->prior == &dtp_prior_worst ? 0.5 : rise(&dtp_prior_sign, tau, 0, true).risk;
+    return (dtp_response){.risk = setting->rho * inside + (1 - setting->rho) * edge};
 }
 
-static dtp_response on_slab(dtp_system *system, double tau, double alpha) {
-    const dtp_prior *prior = system->prior;
-    int block = system->chi.block;
-    bool one_sided = system->model.signal.kind->one_sided;
+static dtp_response on_slab(dtp_setting *setting, double tau, double alpha) {
+    const dtp_prior *prior = setting->prior;
+    int block = setting->chi.block;
+    bool one_sided = setting->model.signal.kind->one_sided;
     if (prior == &dtp_prior_worst)
         return (dtp_response){1 + alpha * alpha / block, 1, 2 * alpha / block};
     if (prior->size_law == DTP_SIZE_NORMAL && !one_sided)
-        return normal_slab(&system->chi, tau, alpha);
+        return normal_slab(&setting->chi, tau, alpha);
     if (block > 1) return dtp_shell_response(block, tau, alpha);
-    return blend(1, at_zero(system, alpha), 1, rise(prior, tau, alpha, one_sided));
+    return blend(1, at_zero(setting, alpha), 1, rise(prior, tau, alpha, one_sided));
 }
 
-dtp_response dtp_soft_response(dtp_system *system, double tau, double alpha) {
-    if (system->model.signal.kind->boxed) return box_response(system, tau);
-    return blend(1 - system->rho, at_zero(system, alpha), system->rho, on_slab(system, tau, alpha));
+dtp_response dtp_soft_response(dtp_setting *setting, double tau, double alpha) {
+    if (setting->model.signal.kind->boxed) return box_response(setting, tau);
+    return blend(1 - setting->rho, at_zero(setting, alpha), setting->rho, on_slab(setting, tau, alpha));
 }
