@@ -22,6 +22,7 @@ add_project_arguments(
     '-Wstrict-prototypes',
     '-Wmissing-prototypes',
     '-Wfloat-conversion',
+    '-Wno-pass-failed', # clang has no vector libm to call
     '-Wno-psabi', # vectors pass only between inlined functions
     # These let loops vectorise. Unlike -ffast-math they keep NaN, subnormals and the order of sums.
     '-ffp-contract=fast',
@@ -78,6 +79,28 @@ dtphase = executable(
   dependencies: command_deps,
   install: true,
 )
+
+install_subdir('include/dtphase', install_dir: get_option('includedir'))
+import('pkgconfig').generate(
+  libdtphase,
+  description: 'Phase transitions of compressed sensing, computed and checked by experiment',
+)
+dtphase_dep = declare_dependency(link_with: libdtphase, include_directories: public_include)
+meson.override_dependency('dtphase', dtphase_dep)
+meson.override_find_program('dtphase', dtphase)
+
+foreach flag, place : {
+  '--manual': [get_option('mandir') / 'man1', 'dtphase.1'],
+  '--completion': [get_option('datadir') / 'bash-completion/completions', 'dtphase.bash'],
+}
+  custom_target(
+    command: [dtphase, flag],
+    capture: true,
+    output: place[1],
+    install: true,
+    install_dir: place[0],
+  )
+endforeach
 
 if not meson.is_subproject()
   subdir('tests')

@@ -25,6 +25,11 @@ static const cli_command *commands[] = {&command_diagram, &command_curve,
                                         &command_recover, &command_train,
                                         &command_plot,    NULL};
 
+/* OpenBLAS asks this as it is loaded, before main can set OPENBLAS_NUM_THREADS. We call it on one
+ * thread only, and a pool of its own would spin on our cores and hang under a low `ulimit -v`. */
+DTP_API int openblas_num_threads_env(void);
+int openblas_num_threads_env(void) { return 1; }
+
 int main(int argc, char **argv) {
     size_t built = 0;
     for (size_t i = 0; i < 13; i++)

@@ -4,7 +4,6 @@
 
 #include <float.h>
 #include <math.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -23,6 +22,24 @@ static int decimal_exponent(double size) {
     frexp(size, &binary);
     int exponent = (binary * 78913) >> 18; /* floor(binary log10(2)) */
     return size < power_of_ten(exponent) ? exponent - 1 : exponent;
+}
+
+/* The last `count` decimal digits, two at a time. */
+static void put_figures(char *figures, uint64_t value, int count) {
+    for (; count > 1; value /= 100) {
+        unsigned pair = (unsigned)(value % 100);
+        figures[--count] = (char)('0' + pair % 10);
+        figures[--count] = (char)('0' + pair / 10);
+    }
+    if (count) figures[0] = (char)('0' + value % 10);
+}
+
+size_t cli_format_count(char text[CLI_NUMBER_SIZE], uint64_t value) {
+    int count = 1;
+    for (uint64_t rest = value / 10; rest; rest /= 10) count++;
+    put_figures(text, value, count);
+    text[count] = '\0';
+    return (size_t)count;
 }
 
 static char *append(char *end, const char *figures, int count) {
@@ -55,7 +72,7 @@ size_t cli_format_real(char text[CLI_NUMBER_SIZE], double value, int digits) {
         if (fabsl(scaled - rounded) < 0.5L - 4 * LDBL_EPSILON * scaled &&
             rounded < power_of_ten(digits)) {
             char figures[DBL_DIG] = {0};
-            for (int i = digits; i-- > 0; rounded /= 10) figures[i] = (char)('0' + rounded % 10);
+            put_figures(figures, (uint64_t)rounded, digits);
             char *end = lay_out(append(text, "-", value < 0), figures, digits, exponent, digits);
             *end = '\0';
             return (size_t)(end - text);

@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { BAR_WIDTH = 30, LINE_SIZE = 2048 };
@@ -113,13 +114,13 @@ void *cli_alloc(size_t count, size_t size) {
 }
 
 char *cli_text(const char *format, ...) {
+    char *printed = NULL;
     va_list arguments;
     va_start(arguments, format);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    int length = vasprintf(&printed, format, arguments);
     va_end(arguments);
-    char *text = cli_alloc(size, 1);
-    va_start(arguments, format);
-    vsnprintf(text, size, format, arguments);
-    va_end(arguments);
+    if (length < 0) cli_fail(CLI_SYSTEM_FAILED, "out of memory");
+    char *text = memcpy(cli_alloc((size_t)length + 1, 1), printed, (size_t)length);
+    free(printed);
     return text;
 }

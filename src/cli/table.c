@@ -4,7 +4,6 @@
 #include "cli/output.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -121,7 +120,7 @@ void cli_table_error(cli_table *table, double value, double error) {
 
 void cli_table_count(cli_table *table, uint64_t value) {
     cell *fresh = start_cell(table);
-    fresh->length = (size_t)snprintf(fresh->number, CLI_NUMBER_SIZE, "%" PRIu64, value);
+    fresh->length = cli_format_count(fresh->number, value);
     finish_cell(table, fresh);
 }
 

@@ -17,7 +17,8 @@ DTP_INLINE floats unpack(dtp_format format, words w, unsigned part) {
     if (format == DTP_FLOATS) return (floats)w;
     if (format == DTP_FIXED_POINT)
         return __builtin_convertvector((integers)(w << (16 * part)), floats);
-    return (floats)(((w << part) & 0x80000000U) | 0x3F800000U);
+    unsigned turn = part / 8 * 8;
+    return (floats)((w << turn | w >> (32 - turn) % 32) & (1U << (23 + part % 8)));
 }
 
 DTP_INLINE float total(floats v) {
@@ -35,12 +36,12 @@ DTP_INLINE void dot_band(dtp_rows rows, size_t first, size_t height, dtp_format 
     const floats *xs = (const floats *)x, *ys = (const floats *)y;
     floats sums[2][BAND] = {{{0}}};
     for (size_t g = 0; g < rows.length / DTP_LANES; g++) {
-#pragma GCC unroll 2
+#pragma GCC unroll 32
         for (unsigned part = 0; part < (unsigned)format; part++) {
             UNROLLED
             for (size_t i = 0; i < height; i++) {
                 floats entries = unpack(format, row_at(rows, first + i)[g], part);
-                sums[format == DTP_FIXED_POINT ? part : 0][i] += entries * xs[g * format + part];
+                sums[part % 2][i] += entries * xs[g * format + part];
                 if (pair) sums[1][i] += entries * ys[g];
             }
         }
@@ -53,9 +54,8 @@ DTP_INLINE void dot_band(dtp_rows rows, size_t first, size_t height, dtp_format 
     }
 }
 
-/* `ahead` is memory to fetch meanwhile, as long as the band. */
 DTP_INLINE void add_band(dtp_rows rows, size_t first, size_t height, dtp_format format, bool pair,
-                         const float *a, float *x, const float *b, float *y, const words *ahead) {
+                         const float *a, float *x, const float *b, float *y) {
     floats *xs = (floats *)x, *ys = (floats *)y;
     float by_a[BAND], by_b[BAND];
     UNROLLED
@@ -66,11 +66,8 @@ DTP_INLINE void add_band(dtp_rows rows, size_t first, size_t height, dtp_format 
     for (size_t g = 0; g < rows.length / DTP_LANES; g++) {
         words w[BAND];
         UNROLLED
-        for (size_t i = 0; i < height; i++) {
-            w[i] = row_at(rows, first + i)[g];
-            if (ahead && i % 2 == 0) __builtin_prefetch(ahead + g * height + i, 0, 2);
-        }
-#pragma GCC unroll 2
+        for (size_t i = 0; i < height; i++) w[i] = row_at(rows, first + i)[g];
+#pragma GCC unroll 32
         for (unsigned part = 0; part < (unsigned)format; part++) {
             floats to_x = xs[g * format + part], to_y = pair ? ys[g] : to_x;
             UNROLLED
@@ -96,8 +93,8 @@ DTP_INLINE void add_rows(dtp_rows rows, bool pair, const float *a, float *x, con
                          float *y) {
     size_t i = 0;
     for (; i + BAND <= rows.count; i += BAND)
-        add_band(rows, i, BAND, DTP_FLOATS, pair, a + i, x, b + i, y, NULL);
-    for (; i < rows.count; i++) add_band(rows, i, 1, DTP_FLOATS, pair, a + i, x, b + i, y, NULL);
+        add_band(rows, i, BAND, DTP_FLOATS, pair, a + i, x, b + i, y);
+    for (; i < rows.count; i++) add_band(rows, i, 1, DTP_FLOATS, pair, a + i, x, b + i, y);
 }
 
 DTP_INLINE void round_trip_band(dtp_rows rows, size_t first, size_t height, dtp_format format,
@@ -108,9 +105,7 @@ DTP_INLINE void round_trip_band(dtp_rows rows, size_t first, size_t height, dtp_
         r[first + i] += scales[first + i] * weights[i];
         weights[i] = scales[first + i] * r[first + i];
     }
-    if (back)
-        add_band(rows, first, height, format, false, weights, back, NULL, NULL,
-                 row_at(rows, first + height));
+    if (back) add_band(rows, first, height, format, false, weights, back, NULL, NULL);
 }
 
 DTP_INLINE void round_trip_rows(dtp_rows rows, dtp_format format, const float *scales,
@@ -142,7 +137,7 @@ DTP_FAST static void round_trip(dtp_rows rows, dtp_format format, const float *s
     else if (format == DTP_FIXED_POINT)
         round_trip_rows(rows, DTP_FIXED_POINT, scales, z, r, back);
     else
-        round_trip_rows(rows, DTP_SIGNS, scales, z, r, back);
+        round_trip_rows(rows, DTP_BITS, scales, z, r, back);
 }
 
 /* Part 0 is rounded with part 1 already in its low half, so both are within half a step. */

@@ -3,6 +3,7 @@
 #ifndef DTP_SOLVER_KERNELS_H
 #define DTP_SOLVER_KERNELS_H
 
+#include <math.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -14,9 +15,12 @@ enum { DTP_LANES = 8 };
 typedef enum {
     DTP_FLOATS = 1,
     DTP_FIXED_POINT =
-        2,         /* part 0 is the word as an integer, and part 1 is its low half, shifted up */
-    DTP_SIGNS = 32 /* part k is -1 if bit 31 - k is set, else 1 */
+        2,        /* part 0 is the word as an integer, and part 1 is its low half, shifted up */
+    DTP_BITS = 32 /* part k is 0 or dtp_bit_value(k) */
 } dtp_format;
+
+/* One mask then unpacks a bit: it is left where it lies in a float's exponent. */
+static inline float dtp_bit_value(size_t part) { return ldexpf(1, (1 << part % 8) - 127); }
 
 typedef struct {
     const void *words;

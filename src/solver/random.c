@@ -22,8 +22,7 @@ dtp_stream dtp_substream(dtp_stream stream, uint64_t label) {
     return (dtp_stream){joined(out.v[0], out.v[1])};
 }
 
-DTP_FAST __attribute__((flatten)) static void word_group(dtp_stream stream, size_t group,
-                                                         uint32_t *restrict words) {
+DTP_FAST static void word_group(dtp_stream stream, size_t group, uint32_t *restrict words) {
     for (uint32_t lane = 0; lane < LANES; lane++) {
         philox4x32_ctr_t out = bits(stream, group, lane, FOR_DRAWS);
         for (size_t i = 0; i < 4; i++) words[i * LANES + lane] = out.v[i];
