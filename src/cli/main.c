@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "cli/help.h"
 #include "cli/output.h"
+#include "cli/runner.h"
 
 #include <gsl/gsl_errno.h>
 #include <signal.h>
@@ -39,6 +40,7 @@ int main(int argc, char **argv) {
     /* A closed pipe or a file size limit is then a failed write like any other. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    cli_runner_start();
     if (argc < 2) cli_fail(CLI_BAD_INPUT, "needs a command; see 'dtphase --help'");
     const char *word = argv[1];
     for (const cli_command *const *command = commands; *command; command++) {

@@ -1,0 +1,86 @@
+/* Empirical phase diagrams: many trials at each of many shapes, with their outcomes counted. */
+#ifndef DTPHASE_SWEEP_H
+#define DTPHASE_SWEEP_H
+
+#include <dtphase/trial.h>
+
+DTP_BEGIN_DECLS
+
+/* Trials from this index on are the pilot's, so no table counts them. */
+#define DTP_FIRST_PILOT_TRIAL ((uint64_t)1 << 62)
+
+/* The most cells that the pilot places for one size and delta. */
+#define DTP_PILOT_CELLS 7
+
+typedef struct dtp_journal dtp_journal;
+
+typedef struct {
+    dtp_amp_options amp;
+    size_t iterations; /* the cap */
+    uint64_t first_trial, trials;
+    const dtp_runner *runner;     /* may be NULL */
+    dtp_journal *journal;         /* may be NULL */
+    const dtp_progress *progress; /* may be NULL */
+} dtp_sweep_options;
+
+/* Lightly damped AMP with a high cap: neither oscillation nor haste then moves the transition. */
+DTP_API dtp_sweep_options dtp_sweep_defaults(void);
+
+/* Narrows the options' trials to the `index`th of `count` contiguous ranges, counted from 0. The
+ * range is empty for some shards if there are fewer trials than shards. */
+DTP_API dtp_status dtp_sweep_shard(dtp_sweep_options *options, uint64_t index, uint64_t count);
+
+/* Sorts by size, then measurements, then non-zeros, and drops repeats. Returns the new count. */
+DTP_API size_t dtp_shapes_sort(dtp_shape *shapes, size_t count);
+
+/* Finds the transition at the size and measurements of each scan, and places cells across it, in
+ * rising order of non-zeros. `cells` needs room for DTP_PILOT_CELLS a scan. The result does not
+ * depend on `first_trial` or `trials`. */
+DTP_API dtp_status dtp_sweep_pilot(const dtp_sweep_options *options, const dtp_shape *scans,
+                                   size_t scan_count, dtp_shape *cells, size_t *cell_count);
+
+typedef struct {
+    uint64_t successes, stalled, capped, diverged;
+} dtp_counts;
+
+/* Runs the options' trials in each cell. Memory does not grow with their number. */
+DTP_API dtp_status dtp_sweep_count(const dtp_sweep_options *options, const dtp_shape *cells,
+                                   size_t cell_count, dtp_counts *counts);
+
+/* The same trials, passed to `visit` on the calling thread, cell by cell and in index order. */
+typedef void (*dtp_trial_visitor)(void *context, const dtp_trial *trial,
+                                  const dtp_trial_result *result);
+DTP_API dtp_status dtp_sweep_each(const dtp_sweep_options *options, const dtp_shape *cells,
+                                  size_t cell_count, dtp_trial_visitor visit, void *context);
+
+/* "success", "stalled", "capped" or "diverged". */
+DTP_API const char *dtp_outcome_name(dtp_outcome outcome);
+
+/* A share of successes with its 95% Wilson score interval. */
+typedef struct {
+    double rate, low, high;
+} dtp_rate;
+
+DTP_API dtp_rate dtp_wilson(uint64_t successes, uint64_t trials);
+
+/* A journal keeps each trial's result as it ends. A later process that makes the same calls, with
+ * any number of `trials`, reads those results and runs only the rest.
+ *
+ * `settings` names everything else that decides those calls, one setting a line. The contents of
+ * the matrix and the network in `amp` are compared too. A journal from other settings is replaced
+ * if it was finished and refused if not. One that is open elsewhere is refused. A journal serves
+ * one call at a time. */
+DTP_API dtp_status dtp_journal_open(const char *path, const char *settings,
+                                    const dtp_amp_options *amp, dtp_journal **journal);
+
+/* The number of results read, and so not computed, since it was opened. */
+DTP_API uint64_t dtp_journal_reused(const dtp_journal *journal);
+
+/* Says that the results are safe elsewhere, so that other settings may replace the journal. */
+DTP_API dtp_status dtp_journal_finish(dtp_journal *journal);
+
+/* Takes NULL too. */
+DTP_API void dtp_journal_close(dtp_journal *journal);
+
+DTP_END_DECLS
+#endif

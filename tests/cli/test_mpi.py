@@ -1,0 +1,81 @@
+"""Real ranks, on this machine only: shared memory for messages, and loopback to start them."""
+
+import os
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+
+from conftest import PROGRAM
+from test_journal import SWEEP, reused, running
+
+BUILD = os.path.dirname(PROGRAM)
+MPI_PROGRAM = shutil.which("dtphase-mpi", path=f"{BUILD}:{BUILD}/src/cli/mpi")
+pytestmark = pytest.mark.skipif(not (MPI_PROGRAM and shutil.which("mpirun")), reason="needs MPI")
+
+
+def launcher(ranks):
+    return ["mpirun", "-n", str(ranks), "--quiet", "--oversubscribe",
+            *(["--allow-run-as-root"] if os.geteuid() == 0 else []),
+            "--mca", "pml", "ob1", "--mca", "btl", "self,vader",
+            "--mca", "oob_tcp_if_include", "lo",
+            "-x", "ASAN_OPTIONS=detect_leaks=0"]  # Open MPI itself leaks
+
+
+def mpirun(dtphase, ranks, words, status=0, wrapper=(), **options):
+    done = subprocess.run(
+        [*launcher(ranks), *wrapper, MPI_PROGRAM, *words.split()], cwd=dtphase.folder,
+        capture_output=True, text=True, timeout=300, **options)
+    assert done.returncode == status, done.stderr
+    return done
+
+
+@pytest.mark.parametrize("ranks, words", [
+    (1, SWEEP + " --trials 3"),
+    (2, "sweep --size 40,60 --delta 0.3,0.6 --iterations 200 --trials 30 --each"),
+    (3, SWEEP + " --trials 9 --each --denoiser mmse --prior sign --algorithm vamp --matrix dct"),
+    (2, "verify --delta 0.5 --size 1000"),
+])
+def test_ranks_give_the_bytes_of_one_process(dtphase, ranks, words):
+    alone = dtphase(words)
+    assert mpirun(dtphase, ranks, words).stdout == alone.stdout
+
+
+def test_only_rank_0_needs_the_input_files(dtphase):
+    np.savetxt(dtphase.folder / "a.txt", np.random.default_rng(1).normal(size=(30, 60)))
+    dtphase("train --rho 0.1 --steps 2 -o weights")
+    words = SWEEP + " --iterations 9 --trials 9 --each --matrix a.txt"
+    words += " --denoiser learned --weights weights"
+    assert mpirun(dtphase, 2, words, wrapper=on_rank(1, "cd /")).stdout == dtphase(words).stdout
+
+
+def on_rank(rank, command):
+    return ["sh", "-c", f'[ "$OMPI_COMM_WORLD_RANK" != {rank} ] || {command}; exec "$@"', "sh"]
+
+
+def test_bad_input_ends_all_ranks_with_one_line(dtphase):
+    done = mpirun(dtphase, 3, "sweep --rho 2", status=2)
+    assert done.stderr == dtphase("sweep --rho 2", status=2).stderr
+
+
+def test_a_failure_on_another_rank_ends_all_ranks_with_one_line(dtphase):
+    words = "sweep --size 30000 --delta 0.5 --rho 0 --matrix gaussian-dense --trials 1000"
+    little_memory = "{ ulimit -v 900000; export OMP_NUM_THREADS=1; }"
+    done = mpirun(dtphase, 2, words, status=3, wrapper=on_rank(1, little_memory))
+    assert done.stderr.count("\n") == 1 and "memory" in done.stderr
+    assert not done.stdout
+
+
+def test_a_full_disk_ends_all_ranks_with_one_line(dtphase):
+    words = SWEEP + " --rho 0 --trials 1e8 -o out.dat"
+    done = mpirun(dtphase, 3, words, status=3, wrapper=on_rank(0, "ulimit -f 10000"))
+    assert done.stderr == "dtphase sweep: cannot write 'out.dat.journal': File too large\n"
+
+
+def test_a_journal_passes_between_ranks_and_one_process(dtphase):
+    with running(dtphase.folder, SWEEP, records=100, launcher=[*launcher(2), MPI_PROGRAM]):
+        pass
+    assert reused(dtphase(SWEEP + " --trials 40 -o out.dat")) >= 100
+    assert reused(mpirun(dtphase, 2, SWEEP + " --trials 80 -o out.dat")) >= 7 * 40
+    assert (dtphase.folder / "out.dat").read_text() == dtphase(SWEEP + " --trials 80").stdout

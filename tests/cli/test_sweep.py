@@ -1,0 +1,107 @@
+import os
+import subprocess
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from conftest import PROGRAM
+
+OUTCOMES = {"successes": "success", "stalled": "stalled", "capped": "capped",
+            "diverged": "diverged"}
+SMALL = "sweep --size 100 --delta 0.3,0.6 --iterations 500 --trials 12"
+
+
+def test_grids_give_one_row_for_each_distinct_cell(dtphase):
+    rows = dtphase.table("sweep --size 60,40 --delta 0.5,0.501 --rho 0.1,0.101,0.5 --trials 5")
+    assert rows.dtype.names == (
+        "size", "measurements", "nonzeros", "delta", "rho", "rho_dt", "trials", *OUTCOMES,
+        "rate", "rate_low", "rate_high", "first_trial")
+    assert rows[["size", "measurements", "nonzeros"]].tolist() == [
+        (40, 20, 4), (40, 20, 20), (60, 30, 6), (60, 30, 30)]
+    assert np.allclose(rows["rho_dt"], rows["nonzeros"] / rows["measurements"])
+    assert all(sum(rows[name] for name in OUTCOMES) == 5)
+
+
+def test_intervals_are_wilsons(dtphase):
+    for row in dtphase.table(SMALL):
+        interval = stats.binomtest(row["successes"], 12).proportion_ci(method="wilson")
+        assert (row["rate_low"], row["rate_high"]) == pytest.approx(tuple(interval), abs=1e-13)
+
+
+def test_each_lists_what_is_counted_and_any_trial_replays_alone(dtphase):
+    counts, trials = dtphase.table(SMALL), dtphase.table(SMALL + " --each")
+    assert trials["trial"].tolist() == list(range(12)) * len(counts)
+    for row, listed in zip(counts, trials.reshape(-1, 12)):
+        assert all(listed["nonzeros"] == row["nonzeros"])
+        assert all(row[name] == sum(listed["outcome"] == word) for name, word in OUTCOMES.items())
+    assert all((trials["relative_error"] <= 1e-4) == (trials["outcome"] == "success"))
+    for row in trials[5::41]:
+        alone = dtphase.table(
+            f"sweep --size 100 --iterations 500 --delta {row['delta']} --rho {row['rho']}"
+            f" --first-trial {row['trial']} --trials 1 --each")
+        assert alone.tolist() == [row.tolist()]
+
+
+def test_bytes_depend_on_the_recorded_command_alone(dtphase):
+    text = dtphase(SMALL + " --threads 1").stdout
+    recorded = text.splitlines()[2].removeprefix("# dtphase ")
+    assert dtphase(recorded + " --threads 3").stdout == text
+    assert dtphase.table(SMALL + " --seed 2").tolist() != dtphase.table(SMALL).tolist()
+
+
+def test_shards_share_the_pilot_and_add_up_to_one_run(dtphase):
+    whole = dtphase.table(SMALL)
+    parts = [dtphase.table(f"{SMALL} --shard {i}/5") for i in range(1, 6)]
+    assert [(part["first_trial"][0], part["trials"][0]) for part in parts] == [
+        (0, 3), (3, 3), (6, 2), (8, 2), (10, 2)]
+    assert all(all(part["nonzeros"] == whole["nonzeros"]) for part in parts)
+    for name in OUTCOMES:
+        assert all(sum(part[name] for part in parts) == whole[name])
+    later = dtphase.table(SMALL + " --trials 1 --first-trial 99")
+    assert all(later["nonzeros"] == whole["nonzeros"])
+
+
+def test_divergence_and_the_cap_are_outcomes(dtphase):
+    cell = "sweep --size 200 --delta 0.5 --rho 0.1 --trials 4"
+    assert dtphase.table(cell + " --matrix shifted:1")["diverged"] == 4
+    assert "nan" not in dtphase(cell + " --matrix shifted:1 --each").stdout
+    assert dtphase.table(cell + " --iterations 3")["capped"] == 4
+
+
+def test_own_matrix_sets_the_size(dtphase):
+    np.save(dtphase.folder / "a.npy", np.random.default_rng(1).standard_normal((60, 80)))
+    rows = dtphase.table("sweep --matrix a.npy --delta 0.5 --rho 0.025,0.45 --trials 5")
+    assert rows["size"].tolist() == [80, 80]
+    assert rows["successes"][0] > rows["successes"][1]
+
+
+def test_memory_does_not_grow_with_the_trials(dtphase):
+    def peak_kilobytes(trials):
+        words = f"sweep --size 2 --delta 1 --rho 0 --threads 1 -o {trials}.dat --trials {trials}"
+        # A sanitiser would otherwise hold on to freed memory.
+        environment = {**os.environ, "ASAN_OPTIONS": "quarantine_size_mb=0"}
+        child = subprocess.Popen([PROGRAM, *words.split()], cwd=dtphase.folder, env=environment)
+        _, status, usage = os.wait4(child.pid, 0)
+        assert status == 0
+        return usage.ru_maxrss
+
+    assert peak_kilobytes(400_000) < peak_kilobytes(70_000) + 2000
+
+
+@pytest.mark.parametrize("words, saying", [
+    ("--shard 0/4", "I from 1 to COUNT"),
+    ("--shard 5/4", "I from 1 to COUNT"),
+    ("--shard 2", "I/COUNT"),
+    ("--shard 1/2x", "I/COUNT"),
+    ("--shard 1/9 --trials 8", "--trials 9"),
+    ("--first-trial -1", "--first-trial"),
+    ("--delta 0", "no measurements"),
+    ("--rho 0.1 --rho-dt 0.2", "not both"),
+    ("--prior worst", "worst"),
+    ("--size 64,100 --matrix hadamard", "hadamard"),
+    ("--each --trials 1e9", "rows"),
+])
+def test_bad_input_is_refused_before_any_file_is_made(dtphase, words, saying):
+    dtphase.refuses(f"sweep -o out.dat {words}", saying=saying)
+    assert not list(dtphase.folder.iterdir())
