@@ -35,7 +35,7 @@ add_project_arguments(
 )
 
 # See src/core/simd.h.
-foreach target : ['arch=x86-64-v3', 'fma']
+foreach target : ['arch=x86-64-v3', 'avx2']
   probe = '''
     __attribute__((target_clones("@0@", "default"))) static int one(void) { return 1; }
     int main(void) { return one(); }'''.format(target)

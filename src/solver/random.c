@@ -4,28 +4,25 @@
 #include <Random123/philox.h>
 #include <string.h>
 
-enum { GROUP = DTP_RANDOM_GROUP, LANES = GROUP / 4, HALF = GROUP / 2 };
+enum { GROUP = DTP_RANDOM_GROUP, HALF = GROUP / 2, WORDS_PER_CALL = 8 };
 
-/* The last counter word keeps keys apart from draws. */
+/* The second counter word keeps keys apart from draws. */
 enum { FOR_DRAWS, FOR_KEYS };
 
-DTP_INLINE philox4x32_ctr_t bits(dtp_stream stream, uint64_t high, uint32_t low, uint32_t purpose) {
-    philox4x32_key_t key = {{(uint32_t)stream.key, (uint32_t)(stream.key >> 32U)}};
-    philox4x32_ctr_t counter = {{low, (uint32_t)high, (uint32_t)(high >> 32U), purpose}};
-    return philox4x32(counter, key);
+static philox4x64_ctr_t bits(dtp_stream stream, uint64_t position, uint64_t purpose) {
+    philox4x64_ctr_t counter = {{position, purpose}};
+    philox4x64_key_t key = {{stream.key}};
+    return philox4x64(counter, key);
 }
-
-static uint64_t joined(uint32_t high, uint32_t low) { return (uint64_t)high << 32U | low; }
 
 dtp_stream dtp_substream(dtp_stream stream, uint64_t label) {
-    philox4x32_ctr_t out = bits(stream, label, 0, FOR_KEYS);
-    return (dtp_stream){joined(out.v[0], out.v[1])};
+    return (dtp_stream){bits(stream, label, FOR_KEYS).v[0]};
 }
 
-DTP_FAST static void word_group(dtp_stream stream, size_t group, uint32_t *restrict words) {
-    for (uint32_t lane = 0; lane < LANES; lane++) {
-        philox4x32_ctr_t out = bits(stream, group, lane, FOR_DRAWS);
-        for (size_t i = 0; i < 4; i++) words[i * LANES + lane] = out.v[i];
+static void word_group(dtp_stream stream, size_t group, uint32_t *words) {
+    for (size_t i = 0; i < GROUP; i += WORDS_PER_CALL) {
+        philox4x64_ctr_t out = bits(stream, (group * GROUP + i) / WORDS_PER_CALL, FOR_DRAWS);
+        for (size_t j = 0; j < 4; j++) memcpy(words + i + 2 * j, &out.v[j], sizeof(uint64_t));
     }
 }
 
@@ -61,14 +58,14 @@ void dtp_random_normals(dtp_stream stream, size_t first, size_t count, float *no
     }
 }
 
-static double open_unit(uint32_t word) { return (word + 0.5) * 0x1p-32; }
+static double open_unit(uint64_t word) { return ((double)(word >> 12U) + 0.5) * 0x1p-52; }
 
 /* chi^2/2 is a gamma variate, by Marsaglia and Tsang's rejection, which needs a shape of 1 or more.
  */
 double dtp_random_chi(dtp_stream stream, size_t degrees) {
     double d = (double)degrees / 2 - 1.0 / 3;
     for (uint64_t attempt = 0;; attempt++) {
-        philox4x32_ctr_t out = bits(stream, attempt, 0, FOR_DRAWS);
+        philox4x64_ctr_t out = bits(stream, attempt, FOR_DRAWS);
         double z = sqrt(-2 * log(open_unit(out.v[0]))) * cos(2 * M_PI * open_unit(out.v[1]));
         if (degrees == 1) return fabs(z);
         double root = 1 + z / sqrt(9 * d), v = root * root * root;
@@ -79,11 +76,11 @@ double dtp_random_chi(dtp_stream stream, size_t degrees) {
 
 /* The first steps of a Fisher-Yates shuffle. With 64 bits a draw, the remainder's bias is nil. */
 void dtp_random_subset(dtp_stream stream, size_t size, size_t count, uint32_t *order) {
-    uint32_t words[GROUP];
+    philox4x64_ctr_t out = {{0}};
     for (size_t i = 0; i < size; i++) order[i] = (uint32_t)i;
     for (size_t i = 0; i < count; i++) {
-        if (i % HALF == 0) word_group(stream, i / HALF, words);
-        size_t other = i + joined(words[i % HALF], words[HALF + i % HALF]) % (size - i);
+        if (i % 4 == 0) out = bits(stream, i / 4, FOR_DRAWS);
+        size_t other = i + out.v[i % 4] % (size - i);
         uint32_t chosen = order[other];
         order[other] = order[i];
         order[i] = chosen;

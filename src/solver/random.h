@@ -1,4 +1,4 @@
-/* Counter-based random streams (Philox 4x32-10). Any part of any stream can be made on any thread,
+/* Counter-based random streams (Philox 4x64-10). Any part of any stream can be made on any thread,
  * and is the same wherever it is made. */
 #ifndef DTP_SOLVER_RANDOM_H
 #define DTP_SOLVER_RANDOM_H
