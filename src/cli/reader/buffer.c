@@ -2,8 +2,10 @@
 #include "cli/report.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
-enum { CHECKED_BYTES = 1 << 24 };
+enum { LARGE_BYTES = 1 << 22 };
 
 static cli_buffer *newest;
 
@@ -24,13 +26,20 @@ cli_buffer *cli_buffer_new(void) {
     return buffer;
 }
 
+/* Faults on small pages would cost more than reading the file does. */
+static void ask_for_huge_pages(char *start, size_t bytes) {
+    size_t offset = (uintptr_t)start % (size_t)sysconf(_SC_PAGESIZE);
+    madvise(start - offset, bytes + offset, MADV_HUGEPAGE);
+}
+
 /* realloc moves a large block by remapping it, and spare pages cost nothing until they are used. */
 void *cli_buffer_reserve(cli_buffer *buffer, size_t bytes) {
     if (!buffer->start || bytes > buffer->capacity - buffer->size) {
-        size_t capacity = buffer->size + buffer->size / 4 + bytes + 64;
-        if (capacity > CHECKED_BYTES) cli_require(dtp_memory_check((double)capacity, "the input"));
+        size_t capacity = buffer->size + buffer->size / 2 + bytes + 64;
+        if (capacity > LARGE_BYTES) cli_require(dtp_memory_check((double)capacity, "the input"));
         void *start = realloc(buffer->start, capacity);
         if (!start) cli_fail(CLI_SYSTEM_FAILED, "out of memory");
+        if (capacity > LARGE_BYTES) ask_for_huge_pages(start, capacity);
         buffer->start = start;
         buffer->capacity = capacity;
     }

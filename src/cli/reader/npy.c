@@ -5,10 +5,9 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 
-enum { MAX_HEADER = 1 << 16, BLOCK = 8192, BAND = 16, PAGE = 4096 };
+enum { MAX_HEADER = 1 << 16, BLOCK = 8192, BAND = 16 };
 
 typedef struct {
     char kind; /* f, i, u or b */

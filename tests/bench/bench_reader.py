@@ -1,0 +1,96 @@
+"""Reading a 100 MB matrix, and fitting count tables, as whole commands."""
+
+import io
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from harness import Comparison, best_times, dtphase
+from numpy.typing import NDArray
+from scipy.special import expit
+
+Array = NDArray[np.float64]
+
+
+def use_matrix(path: Path, delta: float) -> list[str]:
+    """At a tiny delta, reading the file is all of the work."""
+    words = f"amp --matrix {path} --delta {delta} --rho 0.001 --iterations 1 --trials 1"
+    return [line for line in dtphase(words).splitlines() if not line.startswith("#")]
+
+
+def with_pandas(path: Path, separator: str) -> Array:
+    return np.asarray(pd.read_csv(path, sep=separator, header=None, dtype=float))
+
+
+def with_load(path: Path) -> Array:
+    """What the command does: doubles, row by row, checked to be finite."""
+    matrix = np.ascontiguousarray(np.load(path), dtype=float)
+    assert np.isfinite(matrix).all()
+    return matrix
+
+
+def race(work: str, path: Path, *readers: Callable[[], Array]) -> Comparison:
+    matrix, copy = readers[0](), path.with_name("copy.npy")
+    np.save(copy, matrix)
+    delta = len(matrix) / matrix.shape[1]
+    assert use_matrix(path, delta) == use_matrix(copy, delta)
+    ours, *theirs = best_times(partial(use_matrix, path, 0.002), *readers)
+    return Comparison(work, min(theirs), ours, 2)
+
+
+def matrices(folder: Path) -> Iterator[Comparison]:
+    rng = np.random.default_rng(1)
+    path = folder / "matrix"
+    for name, matrix, layout, separator in (
+        ("100 MB of text, 19 digits", rng.normal(size=(1400, 2800)), "%.18e", " "),
+        ("100 MB of CSV, 6 digits", rng.normal(size=(2340, 4680)), "%.6g", ","),
+        ("25 MB of CSV, 0 and 1", rng.integers(2, size=(2500, 5000)), "%d", ","),
+        ("2 MB of CSV, 15 digits", rng.normal(size=(100, 1100)), "%.15g", ","),
+    ):
+        np.savetxt(path, matrix, fmt=layout, delimiter=separator)
+        yield race(
+            f"read {name}, vs loadtxt or read_csv", path,
+            partial(np.loadtxt, path, delimiter=separator), partial(with_pandas, path, separator),
+        )
+    path = folder / "matrix.npy"
+    matrix = rng.normal(size=(2500, 5000))
+    for name, array in ("by rows", matrix), ("by columns", np.asfortranarray(matrix)):
+        np.save(path, array)
+        yield race(f"read 100 MB of .npy {name}, vs numpy.load", path, partial(with_load, path))
+
+
+def fit_with_numpy(path: Path) -> list[float]:
+    """Newton's method for each delta. It leaves out the interval, which the command includes."""
+    points = []
+    for _, group in pd.read_csv(path).groupby("delta"):
+        rho, trials, successes = group[["rho", "trials", "successes"]].to_numpy().T
+        x = np.column_stack([np.ones(len(rho)), (rho - rho.mean()) / rho.std()])
+        beta, step = np.zeros(2), np.ones(2)
+        while abs(step).max() > 1e-9:
+            p = expit(x @ beta)
+            step = np.linalg.solve(x.T * (trials * p * (1 - p)) @ x, x.T @ (successes - trials * p))
+            beta += step
+        points.append(rho.mean() - beta[0] / beta[1] * rho.std())
+    return points
+
+
+def fits(folder: Path) -> Iterator[Comparison]:
+    path = folder / "counts.csv"
+    delta, share = (a.ravel() for a in np.meshgrid(np.linspace(0.1, 0.9, 1000), np.r_[0.2:0.6:30j]))
+    successes = np.random.default_rng(2).binomial(100, expit((0.4 - share) / 0.03))
+    table = pd.DataFrame(dict(delta=delta, rho=share * delta, trials=100, successes=successes))
+    table.to_csv(path, index=False)
+    ours = partial(dtphase, f"fit {path} --rho-is k/N --format csv")
+    found = pd.read_csv(io.StringIO(ours()), comment="#")["rho50"]
+    np.testing.assert_allclose(found, fit_with_numpy(path), rtol=1e-10)
+    baseline, time = best_times(partial(fit_with_numpy, path), ours)
+    yield Comparison("fit 1,000 deltas of 30 cells, vs pandas and NumPy", baseline, time, 2)
+
+
+def comparisons() -> Iterator[Comparison]:
+    with tempfile.TemporaryDirectory() as folder:
+        yield from matrices(Path(folder))
+        yield from fits(Path(folder))
