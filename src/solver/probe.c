@@ -1,22 +1,26 @@
 #include "solver/probe.h"
 #include "core/status.h"
 
+#include <float.h>
+#include <math.h>
 #include <stdlib.h>
 
-/* Signs, unlike normals, add no variance of their own when eta acts on each entry alone. */
+/* Signs, unlike normals, add no variance of their own when eta acts on each entry alone. At the
+ * end of a noiseless run tau/100 would be lost in the rounding of u, and the Onsager term with it,
+ * so an entry always moves by some tens of units in its last place. */
 double dtp_probe(dtp_denoise_function eta, void *context, const double *u, size_t size, double tau,
                  dtp_stream stream, double *x, double *scratch) {
-    double step = tau / 100, *moved = scratch, *moved_x = scratch + size;
+    double *moved = scratch, *moved_x = scratch + size;
     uint32_t words[DTP_RANDOM_GROUP];
     for (size_t i = 0; i < size; i++) {
         if (i % DTP_RANDOM_GROUP == 0) dtp_random_words(stream, i, DTP_RANDOM_GROUP, words);
-        moved[i] = u[i] + (words[i % DTP_RANDOM_GROUP] & 1U ? step : -step);
+        double least = 64 * DBL_EPSILON * fabs(u[i]), step = tau / 100 > least ? tau / 100 : least;
+        moved[i] = u[i] + copysign(step, (int32_t)words[i % DTP_RANDOM_GROUP]);
     }
     eta(context, u, size, tau, x);
     eta(context, moved, size, tau, moved_x);
     double divergence = 0;
-    for (size_t i = 0; i < size; i++)
-        if (moved[i] != u[i]) divergence += (moved_x[i] - x[i]) / (moved[i] - u[i]);
+    for (size_t i = 0; i < size; i++) divergence += (moved_x[i] - x[i]) / (moved[i] - u[i]);
     return divergence;
 }
 
