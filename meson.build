@@ -102,6 +102,8 @@ foreach flag, place : {
   )
 endforeach
 
+subdir('src/cli/mpi')
+
 if not meson.is_subproject()
   subdir('tests')
 endif
