@@ -28,3 +28,36 @@ foreach source : run_command('find', '.', '-name', 'test_*.c', '-printf', '%P\n'
     timeout: 900,
   )
 endforeach
+
+foreach name : ['curve', 'own_denoiser']
+  if import('fs').exists('../examples' / name + '.c')
+  test(
+    'example-' + name,
+    executable('example-' + name, '../examples' / name + '.c', dependencies: [dtphase_dep, libm]),
+    suite: 'library',
+    timeout: 900,
+  )
+  endif
+endforeach
+
+# The system's Python has the system's packages, even when another comes first on PATH.
+modules = ['pytest', 'numpy', 'scipy', 'pandas']
+python = import('python').find_installation('/usr/bin/python3', modules: modules, required: false)
+if not python.found()
+  python = import('python').find_installation('python3', modules: modules, required: get_option('tests'))
+endif
+if not python.found()
+  subdir_done()
+endif
+
+foreach script : run_command('find', '.', '-name', 'test_*.py', '-printf', '%P\n', check: true).stdout().split()
+  test(
+    script.replace('/test_', '-').replace('.py', '') + '.py',
+    python,
+    args: ['-B', '-m', 'pytest', '-q', '-p', 'no:cacheprovider', files(script)],
+    env: {'DTPHASE': dtphase.full_path()},
+    depends: dtphase,
+    suite: script.split('/')[0],
+    timeout: 1800,
+  )
+endforeach

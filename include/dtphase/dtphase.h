@@ -5,8 +5,14 @@
 #include <dtphase/amp.h>
 #include <dtphase/core.h>
 #include <dtphase/curve.h>
+#include <dtphase/evolution.h>
+#include <dtphase/fit.h>
+#include <dtphase/learned.h>
 #include <dtphase/model.h>
+#include <dtphase/polytope.h>
 #include <dtphase/probe.h>
+#include <dtphase/recover.h>
+#include <dtphase/sweep.h>
 #include <dtphase/trial.h>
 #include <dtphase/verify.h>
 

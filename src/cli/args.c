@@ -139,7 +139,7 @@ const char *cli_recorded_command(const cli_args *args) {
     for (const setting *s = args->settings; s->use; s++) {
         const cli_option *option = s->use->option;
         bool is_layout = option == &opt_format || option == &opt_digits;
-        if (!s->text || option->unrecorded) continue;
+        if (!s->text || option->unrecorded || s->use->idle) continue;
         if (is_layout && strcmp(s->text, s->use->fallback) == 0) continue;
         fprintf(stream, " --%s", option->name);
         if (option->kind != CLI_FLAG) fprintf(stream, " %s", shell_word(s->text));

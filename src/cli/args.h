@@ -27,6 +27,7 @@ typedef struct {
     const char *fallback; /* the default, as a user would type it */
     bool grid;
     bool required;
+    bool idle;        /* taken, as by every command, but it has no effect here */
     const char *help; /* in place of the option's own */
 } cli_use;
 

@@ -136,4 +136,8 @@ const cli_option opt_help = {
     .name = "help", .letter = 'h', .help = "show this help", .unrecorded = true};
 
 const cli_use cli_common_uses[] = {
-    {.option = &opt_threads}, {.option = &opt_quiet}, {.option = &opt_help}, {0}};
+    {.option = &opt_seed, .idle = true, .help = "no effect: this command draws nothing at random"},
+    {.option = &opt_threads},
+    {.option = &opt_quiet},
+    {.option = &opt_help},
+    {0}};
