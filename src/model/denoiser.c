@@ -55,13 +55,13 @@ void dtp_model_use_function(dtp_model *model, dtp_denoise_function function, voi
  * far out that only the signal passes. */
 static double onsager_steepness(int block, double alpha) {
     double beyond = fmax(0, alpha - sqrt(block - 1));
-    return beyond < 100 ? 1 + alpha * (1 + beyond) / (1 + pow(beyond / 5, 8)) : 1;
+    return beyond < 100 ? 1 + alpha * (1 + beyond) / (1 + pow(beyond / 8, 16)) : 1;
 }
 
 /* A fixed point solves the LASSO when b + lambda/(alpha tau) = 1. The plain update
- * t <- lambda + b t overshoots, because b falls steeply with t, and diverges at small delta. So this
- * takes Newton's step on the logarithms, from a cautious start. Where nothing passes the threshold b
- * says nothing, so alpha falls only so fast that b grows by a bounded factor. */
+ * t <- lambda + b t overshoots, because b falls steeply with t, and diverges at small delta. So
+ * this takes Newton's step on the logarithms, from a cautious start. Where nothing passes the
+ * threshold b says nothing, so alpha falls only so fast that b grows by a bounded factor. */
 double dtp_next_threshold(const dtp_model *model, double tau, const dtp_channel *last,
                           double onsager) {
     if (!dtp_model_has_threshold(model)) return 0;
@@ -69,7 +69,8 @@ double dtp_next_threshold(const dtp_model *model, double tau, const dtp_channel 
     int block = model->signal.block;
     if (!last) return model->lambda + tau * (sqrt(block) + 1.5);
     double alpha = fmax(last->threshold / last->tau, 1e-30);
-    double threshold = fmax(alpha * tau, model->lambda), penalty = model->lambda / threshold + 1e-30;
+    double threshold = fmax(alpha * tau, model->lambda),
+           penalty = model->lambda / threshold + 1e-30;
     double steepness = onsager_steepness(block, threshold / tau), sum = onsager + penalty;
     double step = log(sum) * sum / (onsager * steepness + penalty);
     return fmax(threshold * exp(fmax(step, -1 / steepness)), model->lambda);

@@ -32,21 +32,24 @@ static dtp_chi_moments from_below(const dtp_chi *chi, double a, double f) {
 }
 
 /* E[R^k; R > a] = f(a) a^k W_(B-1+k), where W_j = 1/a + (j - 1) W_(j-2)/a^2 and W_0 is Mills'
- * ratio. */
+ * ratio. The moments about a cancel by a factor near a^4, which extended precision absorbs. */
 static dtp_chi_moments from_above(const dtp_chi *chi, double a, double f) {
     dtp_normal_excess excess = dtp_excess_over(a);
-    double inverse = 1 / a, w[2] = {1 / (a + excess.first), inverse};
-    for (int j = 2; j <= chi->block; j++) {
-        double next = inverse + (j - 1) * inverse * inverse * w[0];
-        w[0] = w[1];
-        w[1] = next;
+    double mills = 1 / (a + excess.first);
+    if (chi->block == 1) {
+        double first = f * mills * excess.first;
+        return (dtp_chi_moments){{f * mills, first, first * excess.second}, 1 - f * (a + mills)};
     }
-    double kept = f * w[0], above = f * a + chi->block * kept;
-    if (chi->block == 1)
-        return (dtp_chi_moments){{kept, kept * excess.first, kept * excess.first * excess.second},
-                                 1 - above};
-    double first = f * a * (w[1] - w[0]);
-    return (dtp_chi_moments){{kept, first, above - a * (2 * first + a * kept)}, chi->block - above};
+    long double inverse = 1.0L / a, kept = mills, next = inverse;
+    for (int j = 2; j <= chi->block; j++) {
+        long double after = inverse + (j - 1) * inverse * inverse * kept;
+        kept = next;
+        next = after;
+    }
+    long double above = a + chi->block * kept, first = a * (next - kept);
+    long double second = above - a * (2 * first + a * kept);
+    return (dtp_chi_moments){{f * (double)kept, f * (double)first, f * (double)second},
+                             chi->block - f * (double)above};
 }
 
 dtp_chi_moments dtp_chi_split(const dtp_chi *chi, double a) {

@@ -17,9 +17,9 @@ dtp_status dtp_setting_init(dtp_setting *setting, const dtp_model *model) {
         return dtp_fail(DTP_ERROR_DOMAIN, "denoiser %s has no state evolution with prior %s",
                         denoiser->name, prior->name);
     *setting = (dtp_setting){.model = *model,
-                           .prior = prior,
-                           .chi = dtp_chi_law(model->signal.block),
-                           .zero_alpha = NAN};
+                             .prior = prior,
+                             .chi = dtp_chi_law(model->signal.block),
+                             .zero_alpha = NAN};
     return DTP_OK;
 }
 
@@ -33,8 +33,9 @@ dtp_status dtp_setting_place(dtp_setting *setting, double delta, double rho) {
 }
 
 double dtp_setting_power(const dtp_setting *setting) {
+    double of_slab = setting->rho > 0 ? setting->rho * setting->prior->second_moment : 0;
     double of_edges = setting->model.signal.kind->boxed ? (1 - setting->rho) / 2 : 0;
-    return of_edges + setting->rho * setting->prior->second_moment;
+    return of_edges + of_slab;
 }
 
 dtp_response dtp_respond(dtp_setting *setting, double tau, double alpha) {

@@ -8,7 +8,7 @@
 /* r lies within this of sqrt(mu^2 + B - 1). */
 static const double REACH = 9.5;
 
-/* The density of r = mu + d, up to a constant, and that times E[1 - cos theta] given r. */
+/* The density of r = mu + d, up to a constant, and that times mu E[1 - cos theta | r]. */
 typedef struct {
     double mass, turned;
 } shell;
@@ -18,7 +18,7 @@ typedef struct {
 DTP_FAST static shell shell_at(int block, double mu, double d, const dtp_rule *unit) {
     double r = mu + d, kappa = r * mu, degree = block - 2, half = degree / 2;
     double peak = asin(sqrt(degree / (half + hypot(half, kappa) + 1e-300)));
-    double width = 14 / sqrt(kappa + degree + 1);
+    double width = 2 * asin(fmin(1, 4.5 / sqrt(kappa + degree)));
     double low = tan(fmax(0, peak - width) / 4), length = tan(fmin(M_PI, peak + width) / 4) - low;
     double radius = r / sqrt(block), level = (block - d * d) / 2, mass = 0, turned = 0;
 #pragma omp simd reduction(+ : mass, turned)
@@ -29,9 +29,9 @@ DTP_FAST static shell shell_at(int block, double mu, double d, const dtp_rule *u
             level - 2 * kappa * sine * sine + degree * log(2 * sine * cosine * radius);
         double weight = unit->weight[i] * inverse * dtp_flushed_exp(exponent);
         mass += weight;
-        turned += weight * 2 * sine * sine;
+        turned += weight * (2 * kappa * sine * sine);
     }
-    return (shell){mass * length * r, turned * length * r};
+    return (shell){mass * (length * r), turned * length};
 }
 
 dtp_response dtp_shell_response(int block, double tau, double alpha) {
@@ -49,7 +49,7 @@ dtp_response dtp_shell_response(int block, double tau, double alpha) {
     for (int i = 0; i < DTP_RULE_NODES && cut < centre + 4 * REACH; i++) {
         double d = rule.node[i], miss = d - alpha;
         shell at = shell_at(block, mu, d, &unit);
-        double mass = rule.weight[i] * at.mass, turned = rule.weight[i] * at.turned * mu;
+        double mass = rule.weight[i] * at.mass, turned = rule.weight[i] * at.turned;
         kept += mass;
         sum.risk += mass * miss * miss + 2 * turned * (d - cut);
         sum.slope += mass * (block - (block - 1) * alpha / (mu + d));

@@ -10,7 +10,7 @@
 #include <math.h>
 
 /* Roots are sought in logarithms, between -LIMIT and LIMIT; the ends stand for 0 and infinity. */
-static const double LIMIT = 345, TOLERANCE = 1e-14;
+static const double LIMIT = 345, TOLERANCE = 1e-14, ROUNDING = 5e-16;
 
 typedef struct {
     dtp_setting *setting;
@@ -63,32 +63,37 @@ static double excess(double log_tau, void *context) {
 static search start_search(dtp_setting *setting) {
     const dtp_model *model = &setting->model;
     search s = {setting, model->tuning, .alpha = model->alpha, .log_alpha = log(setting->chi.mean)};
-    bool two_sided = !model->signal.kind->one_sided;
-    if (!dtp_model_has_threshold(model) || (s.tuning == DTP_TUNING_LAMBDA && model->lambda == 0 &&
-                                            setting->delta >= (two_sided ? 1 : 2)))
+    /* With as many equations as unknowns, b < 1 at every alpha > 0. */
+    bool unpenalised = s.tuning == DTP_TUNING_LAMBDA && model->lambda == 0 && setting->delta >= 1;
+    if (!dtp_model_has_threshold(model) || unpenalised)
         return (search){setting, DTP_TUNING_ALPHA, .alpha = 0};
     if (s.tuning == DTP_TUNING_BEST && setting->rho == 0)
         return (search){setting, DTP_TUNING_ALPHA, .alpha = DTP_MAX_ALPHA};
     return s;
 }
 
-/* The least risk at any tau, for a fixed alpha. */
-static double final_risk(search *s) {
-    excess(LIMIT, s);
-    return s->response.risk;
+static dtp_status find_log_tau(search *s, double *log_tau) {
+    const dtp_setting *setting = s->setting;
+    double sigma = setting->model.sigma, power = dtp_setting_power(setting);
+    double first = sigma * sigma + (isinf(power) ? 1 : power) / setting->delta;
+    *log_tau = -LIMIT;
+    if (first == 0) return DTP_OK;
+    /* The excess is greatest at tau = 0 and least at infinity. */
+    double most = sigma == 0 ? excess(-LIMIT, s) : (double)INFINITY;
+    if (most < -ROUNDING) return DTP_OK;
+    double least = s->tuning == DTP_TUNING_ALPHA ? excess(LIMIT, s) : -1;
+    bool neutral = most == 0 && least == 0 && setting->model.tuning != DTP_TUNING_LAMBDA;
+    if (neutral && isfinite(power)) *log_tau = log(first) / 2; /* every tau is a fixed point */
+    if (most <= ROUNDING) return DTP_OK;
+    *log_tau = LIMIT;
+    if (least >= 0) return DTP_OK;
+    return dtp_find_falling_root(excess, s, log(first) / 2, 1, -LIMIT, LIMIT, TOLERANCE, log_tau);
 }
 
 dtp_status dtp_soft_point(dtp_setting *setting, dtp_fixed_point *point) {
     search s = start_search(setting);
-    double sigma = setting->model.sigma, delta = setting->delta, log_tau = LIMIT;
-    double first = sigma * sigma + (setting->rho > 0 || setting->model.signal.kind->boxed) *
-                                       fmin(dtp_setting_power(setting), 1) / delta;
-    dtp_status status = DTP_OK;
-    if (first == 0 || (sigma == 0 && excess(-LIMIT, &s) < 0))
-        log_tau = -LIMIT;
-    else if (s.tuning != DTP_TUNING_ALPHA || final_risk(&s) < delta * (1 - 4e-16))
-        status = dtp_find_falling_root(excess, &s, log(first) / 2, 1, -LIMIT, LIMIT, TOLERANCE,
-                                       &log_tau);
+    double log_tau = 0;
+    dtp_status status = find_log_tau(&s, &log_tau);
     excess(log_tau, &s);
     double tau = log_tau == -LIMIT ? 0 : log_tau == LIMIT ? (double)INFINITY : s.tau;
     point->tau2 = tau * tau;
@@ -99,7 +104,7 @@ dtp_status dtp_soft_point(dtp_setting *setting, dtp_fixed_point *point) {
         if (setting->model.tuning == DTP_TUNING_LAMBDA)
             point->lambda = setting->model.lambda;
         else if (!isinf(tau))
-            point->lambda = s.alpha * tau * (1 - s.response.slope / delta);
+            point->lambda = s.alpha * tau * (1 - s.response.slope / setting->delta);
     }
     return status == DTP_OK ? s.status : status;
 }

@@ -102,5 +102,8 @@ static dtp_response on_slab(dtp_setting *setting, double tau, double alpha) {
 
 dtp_response dtp_soft_response(dtp_setting *setting, double tau, double alpha) {
     if (setting->model.signal.kind->boxed) return box_response(setting, tau);
-    return blend(1 - setting->rho, at_zero(setting, alpha), setting->rho, on_slab(setting, tau, alpha));
+    /* The identity must be exact: at delta = 1, rounding would decide whether it diverges. */
+    if (alpha == 0 && !setting->model.signal.kind->one_sided) return (dtp_response){1, 1, NAN};
+    return blend(1 - setting->rho, at_zero(setting, alpha), setting->rho,
+                 on_slab(setting, tau, alpha));
 }

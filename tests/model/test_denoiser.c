@@ -1,0 +1,232 @@
+#include "model/denoiser.h"
+#include "model/normal.h"
+#include "model/prior.h"
+#include "support.h"
+
+#include <string.h>
+
+static const char *const priors[] = {"gauss", "half-gauss", "sign"};
+enum { PRIORS = sizeof priors / sizeof *priors };
+
+typedef struct {
+    double mean, slope;
+} estimate;
+
+static estimate denoise(const dtp_model *model, double rho, double tau, double threshold,
+                        double u) {
+    dtp_channel channel = {model, rho, tau, threshold};
+    estimate result = {0};
+    result.slope = model->denoiser->apply(&channel, &u, &result.mean, 1);
+    return result;
+}
+
+/* Bayes' rule from the definitions, by Simpson's rule over x. */
+static estimate by_definition(const char *prior, long double rho, long double tau, long double u) {
+    long double mass = (1 - rho) * expl(-u * u / (2 * tau * tau)), first = 0, second = 0;
+    bool sign = strcmp(prior, "sign") == 0, half = strcmp(prior, "half-gauss") == 0;
+    int steps = sign ? 1 : 8000;
+    long double low = sign ? -1 : half ? 0 : -10, high = sign ? 1 : 10, step = (high - low) / steps;
+    for (int i = 0; i <= steps; i++) {
+        long double x = low + i * step, simpson = i == 0 || i == steps ? 1 : 2 + 2 * (i % 2);
+        long double weight =
+            sign ? 0.5L : (1 + half) * simpson * step / 3 * expl(-x * x / 2) / sqrtl(2 * M_PIl);
+        weight *= rho * expl(-(u - x) * (u - x) / (2 * tau * tau));
+        mass += weight;
+        first += weight * x;
+        second += weight * x * x;
+    }
+    first /= mass;
+    return (estimate){(double)first, (double)((second / mass - first * first) / (tau * tau))};
+}
+
+START_TEST(normal_tail_matches_erfc)
+{
+    for (int i = 0; i < 20000; i++) {
+        double z = draw_uniform(-8, 37),
+               density = (double)(expl(-(long double)z * z / 2) / sqrtl(2 * M_PIl));
+        assert_close(dtp_normal_tail(z, density), (double)(erfcl(z * M_SQRT1_2l) / 2), 1e-15);
+    }
+}
+END_TEST
+
+START_TEST(posterior_mean_and_variance_follow_bayes_rule)
+{
+    dtp_model model = model_named(NULL, priors[_i], "mmse", 0);
+    for (int i = 0; i < 40; i++) {
+        double rho = draw_log_uniform(1e-3, 1), tau = draw_log_uniform(0.5, 5),
+               u = draw_uniform(-2.5, 2.5);
+        estimate ours = denoise(&model, rho, tau, 0, u),
+                 exact = by_definition(priors[_i], rho, tau, u);
+        assert_close(ours.mean, exact.mean, 1e-9);
+        assert_close(ours.slope, exact.slope, 1e-9);
+    }
+}
+END_TEST
+
+/* For mmse this is eta' = Var/tau^2. */
+START_TEST(divergence_matches_finite_differences)
+{
+    static const char *const cases[][2] = {
+        {"signed", "gauss"}, {"nonneg", "half-gauss"}, {"signed", "sign"}, {"complex", "gauss"}};
+    dtp_model model = model_named(cases[_i][0], cases[_i][1], "mmse", 0);
+    for (int i = 0; i < 500; i++) {
+        dtp_channel channel = {&model, draw_log_uniform(1e-4, 1),
+                               draw_log_uniform(_i == 2 ? 0.2 : 1e-12, 100), 0};
+        double u[2] = {channel.tau * draw_uniform(-9, 9), channel.tau * draw_uniform(-9, 9)}, x[2];
+        double divergence = model.denoiser->apply(&channel, u, x, 2), h = 1e-5 * channel.tau,
+               sum = 0;
+        for (int j = 0; j < 2; j++)
+            for (int side = -1; side <= 1; side += 2) {
+                double moved[2] = {u[0], u[1]};
+                moved[j] += side * h;
+                model.denoiser->apply(&channel, moved, x, 2);
+                sum += side * x[j] / (2 * h);
+            }
+        double rounding = 1e-14 * (fabs(x[0]) + fabs(x[1])) / h;
+        ck_assert_double_le(fabs(divergence - sum), 1e-7 * divergence + rounding);
+    }
+}
+END_TEST
+
+/* E[Z eta(x + tau Z)] = tau E[eta']. The midpoint rule has cell edges on the soft threshold's
+ * kinks. */
+START_TEST(steins_identity_holds)
+{
+    static const char *const cases[][3] = {
+        {"signed", "gauss", "mmse"},      {"nonneg", "half-gauss", "mmse"},
+        {"signed", "sign", "mmse"},       {"signed", "gauss", "soft"},
+        {"nonneg", "half-gauss", "soft"}, {"box", "uniform", "soft"},
+        {"signed", "gauss", "identity"}};
+    dtp_model model = model_named(cases[_i][0], cases[_i][1], cases[_i][2], 0);
+    double tau = 0.5, step = 1e-3, correlation = 0, slope = 0;
+    for (int i = -9000; i < 9000; i++) {
+        double z = (i + 0.5) * step, weight = step * exp(-z * z / 2) / sqrt(2 * M_PI);
+        estimate at = denoise(&model, 0.2, tau, 0.75, 0.25 + tau * z);
+        correlation += weight * z * at.mean;
+        slope += weight * at.slope;
+    }
+    assert_close(correlation, tau * slope, 1e-6);
+}
+END_TEST
+
+START_TEST(posterior_is_finite_at_every_scale)
+{
+    static const double rhos[] = {0, 1e-300, 1e-8, 0.1, 1 - 1e-16, 1};
+    dtp_model model =
+        model_named(_i < PRIORS ? "signed" : "complex", priors[_i % PRIORS], "mmse", 0);
+    for (int i = 0; i < 3000; i++) {
+        double tau = i % 5 ? draw_log_uniform(DTP_MIN_TAU, 1e150) : DTP_MIN_TAU;
+        dtp_channel channel = {&model, rhos[i % 6], tau, 0};
+        double u[18] = {0, 0, 0.5, -0.5, 1, -1, 1.7e308, -1.7e308}, x[18];
+        for (int j = 8; j < 18; j++)
+            u[j] = (j % 2 ? 1 : -1) *
+                   (j < 14 ? tau * draw_log_uniform(1e-3, 1e8) : draw_log_uniform(1e-150, 1e150));
+        double divergence = model.denoiser->apply(&channel, u, x, 18);
+        ck_assert_msg(isfinite(divergence) && divergence >= 0, "rho %g, tau %g: %g", channel.rho,
+                      tau, divergence);
+        for (int j = 0; j < 18; j++)
+            ck_assert_msg(isfinite(x[j]) && (channel.rho > 0 || x[j] == 0), "rho %g, tau %g, u %g",
+                          channel.rho, tau, u[j]);
+    }
+}
+END_TEST
+
+/* Far to the left the slab's posterior is exponential with rate |u|/tau^2, and its evidence against
+ * that of zero is sqrt(2/pi) over that rate. */
+START_TEST(half_gauss_posterior_holds_far_to_the_left)
+{
+    static const double cases[][2] = {{-50000, 3}, {-1e8, 1}, {-1e-4, 1e-12}};
+    dtp_model model = model_named("nonneg", NULL, "mmse", 0);
+    double u = cases[_i][0], tau = cases[_i][1], scale = tau * tau / -u;
+    double odds = 0.1 / 0.9 * sqrt(2 / M_PI) * scale, share = odds / (1 + odds);
+    estimate at = denoise(&model, 0.1, tau, 0, u);
+    assert_close(at.mean, share * scale, 1e-6);
+    assert_close(at.slope * tau * tau, share * (2 - share) * scale * scale, 1e-6);
+}
+END_TEST
+
+START_TEST(a_large_entry_is_kept)
+{
+    dtp_model model = model_named(NULL, priors[_i], "mmse", 0);
+    estimate at = denoise(&model, 0.1, 1e-8, 0, 1);
+    assert_close(at.mean, 1, 1e-15);
+    ck_assert_double_le(fabs(at.slope - (_i == 2 ? 0 : 1)), 1e-15);
+}
+END_TEST
+
+START_TEST(a_long_vector_is_denoised_entry_by_entry)
+{
+    enum { SIZE = 3 * DTP_PRIOR_BATCH + 7 };
+    dtp_model model = model_named(NULL, priors[_i], "mmse", 0);
+    dtp_channel channel = {&model, 0.1, 0.3, 0};
+    double u[SIZE], x[SIZE], sum = 0;
+    for (int i = 0; i < SIZE; i++) u[i] = draw_uniform(-2, 2);
+    double divergence = model.denoiser->apply(&channel, u, x, SIZE);
+    for (int i = 0; i < SIZE; i++) {
+        estimate alone = denoise(&model, 0.1, 0.3, 0, u[i]);
+        assert_close(x[i], alone.mean, 1e-13);
+        sum += alone.slope;
+    }
+    assert_close(divergence, sum, 1e-13);
+}
+END_TEST
+
+START_TEST(threshold_zero_is_the_identity)
+{
+    dtp_model model = model_named(NULL, NULL, "soft", 0);
+    estimate at = denoise(&model, 0.1, 1e-12, 0, -1e-4);
+    ck_assert(at.mean == -1e-4 && at.slope == 1);
+}
+END_TEST
+
+/* Each row's draws must have the moments and the tail that its other fields state. */
+START_TEST(priors_agree_with_their_draws)
+{
+    for (size_t index = 0; dtp_prior_name_at(index); index++) {
+        const dtp_prior *prior = NULL;
+        assert_ok(dtp_prior_parse(dtp_prior_name_at(index), &prior));
+        if (!prior->draw) continue;
+        double step = 1e-4, second = 0, beyond = 0, negative = 0, survival = 0.3;
+        for (int i = -90000; i < 90000; i++) {
+            double z = (i + 0.5) * step, weight = step * dtp_normal_density(z), x = prior->draw(z);
+            second += weight * x * x;
+            beyond += weight * (fabs(x) > 0.3);
+            negative += weight * (x < 0);
+        }
+        assert_close(second, prior->second_moment, 1e-9);
+        ck_assert_double_eq_tol(negative, prior->signed_values ? 0.5 : 0, 1e-9);
+        if (!prior->survival) continue;
+        prior->survival(&survival, 1);
+        assert_close(beyond, survival, 2 * step);
+    }
+}
+END_TEST
+
+START_TEST(meaningless_models_are_refused)
+{
+    static const char *const cases[][4] = {{"signed", "worst", "mmse", "no posterior mean"},
+                                           {"box", NULL, "mmse", "not box"},
+                                           {"block:3", NULL, "mmse", "longer blocks"},
+                                           {"complex", "sign", "mmse", "prior gauss"},
+                                           {"nonneg", "gauss", "soft", "negative values"},
+                                           {"signed", "uniform", "soft", "belongs to signal box"}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        dtp_model model = model_named(cases[i][0], cases[i][1], cases[i][2], 0);
+        assert_refused(dtp_model_check(&model), cases[i][3]);
+    }
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_test(tests, normal_tail_matches_erfc);
+    tcase_add_loop_test(tests, posterior_mean_and_variance_follow_bayes_rule, 0, PRIORS);
+    tcase_add_loop_test(tests, divergence_matches_finite_differences, 0, 4);
+    tcase_add_loop_test(tests, steins_identity_holds, 0, 7);
+    tcase_add_loop_test(tests, posterior_is_finite_at_every_scale, 0, PRIORS + 1);
+    tcase_add_loop_test(tests, half_gauss_posterior_holds_far_to_the_left, 0, 3);
+    tcase_add_loop_test(tests, a_large_entry_is_kept, 0, PRIORS);
+    tcase_add_loop_test(tests, a_long_vector_is_denoised_entry_by_entry, 0, PRIORS);
+    tcase_add_test(tests, threshold_zero_is_the_identity);
+    tcase_add_test(tests, priors_agree_with_their_draws);
+    tcase_add_test(tests, meaningless_models_are_refused);
+}
