@@ -33,5 +33,31 @@ DTP_API dtp_status dtp_recover_lasso(const dtp_system *system, dtp_signal signal
 DTP_API dtp_status dtp_recover_l1(const dtp_system *system, dtp_signal signal, double *x,
                                   dtp_optimality *optimality);
 
+/* Each entry of x is 0 or, with probability rho, `scale` times a draw from the prior. */
+typedef struct {
+    double rho, scale;
+    double sigma; /* the noise's standard deviation */
+} dtp_bayes_parameters;
+
+typedef struct {
+    dtp_signal signal;
+    const dtp_prior *prior;     /* NULL: the signal class's own */
+    dtp_bayes_parameters known; /* those that are NaN are learned from the data */
+    const dtp_algorithm *algorithm;
+} dtp_bayes_options;
+
+/* Signed signals and VAMP, with every parameter to be learned. */
+DTP_API dtp_bayes_options dtp_bayes_defaults(void);
+
+typedef struct {
+    dtp_bayes_parameters parameters;
+    double mse; /* the mean posterior variance, which predicts |xhat - x|^2 / N */
+    size_t iterations;
+} dtp_bayes_result;
+
+/* The posterior mean, by message passing with expectation-maximisation. */
+DTP_API dtp_status dtp_recover_bayes(const dtp_system *system, const dtp_bayes_options *options,
+                                     double *x, dtp_bayes_result *result);
+
 DTP_END_DECLS
 #endif

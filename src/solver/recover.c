@@ -48,19 +48,6 @@ static dtp_status judge_l1(const dtp_optimality *found, bool reached, bool one_s
                     found->misfit, found->gap);
 }
 
-static dtp_status check(const dtp_system *system, dtp_signal signal, double lambda) {
-    dtp_status status = dtp_signal_check(signal);
-    if (status != DTP_OK) return status;
-    if (signal.block > 1 || signal.kind->boxed)
-        return dtp_fail(DTP_ERROR_DOMAIN,
-                        "signal %s is not an l1 problem; recovery takes signed or nonneg",
-                        signal.kind->name);
-    status = dtp_check_range("the number of rows", (double)system->rows, 1, DTP_MAX_SIZE);
-    if (status == DTP_OK)
-        status = dtp_check_range("the number of columns", (double)system->columns, 1, DTP_MAX_SIZE);
-    return status == DTP_OK ? dtp_check_range("lambda", lambda, 0, 1e100) : status;
-}
-
 /* The active set squares the condition number of its columns. Mixing the equations does not change
  * the limit lambda -> 0, so where that was too much it gets a second try on orthonormal rows. */
 static dtp_status solve_whitened(const dtp_lasso *first, double *x, double *gap, bool *reached) {
@@ -78,7 +65,8 @@ static dtp_status solve_whitened(const dtp_lasso *first, double *x, double *gap,
 static dtp_status recover(const dtp_system *system, dtp_signal signal, double lambda, bool exact,
                           double *x, dtp_optimality *found) {
     dtp_lasso lasso = {0};
-    dtp_status status = check(system, signal, lambda);
+    dtp_status status = dtp_system_check(system, signal);
+    if (status == DTP_OK) status = dtp_check_range("lambda", lambda, 0, 1e100);
     if (status == DTP_OK) status = dtp_lasso_start(&lasso, system, signal.kind->one_sided);
     bool reached = status == DTP_OK && dtp_lasso_solve(&lasso, lambda, x, &found->gap);
     if (status == DTP_OK && lambda == 0 && !reached)

@@ -2,6 +2,8 @@
 #include "core/blas.h"
 #include "core/parallel.h"
 #include "core/simd.h"
+#include "core/status.h"
+#include "model/signal.h"
 
 #include <string.h>
 
@@ -80,6 +82,19 @@ DTP_FAST static void correlate_chunk(void *context, size_t index, size_t first, 
 void dtp_system_correlate(const dtp_system *system, const double *r, double *g) {
     pass job = {.system = system, .in = r, .out = g};
     dtp_for_chunks(system->columns, DTP_CHUNK, cells(system), correlate_chunk, &job);
+}
+
+dtp_status dtp_system_check(const dtp_system *system, dtp_signal signal) {
+    dtp_status status = dtp_signal_check(signal);
+    if (status != DTP_OK) return status;
+    if (signal.block > 1 || signal.kind->boxed)
+        return dtp_fail(DTP_ERROR_DOMAIN,
+                        "signal %s is not sparse entry by entry; recovery takes signed or nonneg",
+                        signal.kind->name);
+    status = dtp_check_range("the number of rows", (double)system->rows, 1, DTP_MAX_SIZE);
+    if (status == DTP_OK)
+        status = dtp_check_range("the number of columns", (double)system->columns, 1, DTP_MAX_SIZE);
+    return status;
 }
 
 /* `norm` is that of the longest column, summed plainly, so it may have overflowed or vanished. */

@@ -53,3 +53,49 @@ def test_mismatched_shapes_name_both_files(dtphase, tmp_path):
     dtphase.refuses("recover At.npy y.txt", saying="transposed")
     dtphase.refuses("recover short.npy y.txt",
                     saying="short.npy has 39 rows and 100 columns, but y.txt has 40 values")
+
+
+def report_of(text):
+    line = next(line for line in text.splitlines() if "predicted mse" in line)
+    pairs = (pair.rsplit(" ", 1) for pair in line.lstrip("# ").split(", "))
+    return {name: float(value) for name, value in pairs}
+
+
+def test_mmse_learns_what_it_is_not_told(dtphase, tmp_path):
+    _, _, x = save_problem(tmp_path, rows=200, columns=400, nonzeros=20, sigma=3, scale=1000)
+    found = dtphase.table("recover A.npy y.txt --denoiser mmse")["x"]
+    # Least squares on the true support would leave about 1.3e-4 of |x|.
+    assert np.linalg.norm(found - x) < 5e-4 * np.linalg.norm(x)
+    learned = report_of(dtphase("recover A.npy y.txt --denoiser mmse").stdout)
+    assert learned["rho"] == pytest.approx(0.05, rel=0.1)
+    assert learned["sigma"] == pytest.approx(3, rel=0.27)  # five standard errors
+    told = dtphase("recover A.npy y.txt --denoiser mmse --rho 0.07 --sigma 2.5 --scale 900")
+    assert [report_of(told.stdout)[name] for name in ("rho", "sigma", "scale")] == [0.07, 2.5, 900]
+
+
+def test_amp_that_diverges_exits_1_with_no_answer(dtphase, tmp_path):
+    save_problem(tmp_path)
+    dtphase.refuses("recover A.npy y.txt --denoiser mmse --algorithm amp",
+                    saying="did not converge", status=1)
+
+
+@pytest.mark.parametrize("options", ["", "--lambda 0.1", "--denoiser mmse"])
+def test_the_recorded_command_gives_the_same_bytes(dtphase, tmp_path, options):
+    save_problem(tmp_path, sigma=0.01)
+    first = dtphase(f"recover A.npy y.txt {options} --threads 1").stdout
+    recorded = next(line for line in first.splitlines() if line.startswith("# dtphase recover"))
+    assert dtphase(recorded.removeprefix("# dtphase "), "--threads", 2).stdout == first
+
+
+@pytest.mark.parametrize("options, saying", [
+    ("--sigma 0.1", "needs --denoiser mmse"),
+    ("--denoiser mmse --lambda 1", "has none"),
+    ("--denoiser mmse --algorithm ista", "ista"),
+    ("--denoiser identity", "soft or mmse"),
+    ("--signal block:4", "signed or nonneg"),
+    ("--algorithm simplex", "simplex"),
+    ("--lambda -1", "--lambda"),
+])
+def test_options_without_meaning_are_refused(dtphase, tmp_path, options, saying):
+    save_problem(tmp_path)
+    dtphase.refuses(f"recover A.npy y.txt {options}", saying=saying)
