@@ -6,9 +6,10 @@
 
 #define DTP_SQRT_2PI 2.5066282746310005024
 
-/* exp(x) for x <= 700, and 0 where that is nearly subnormal, which is slow to compute with. */
+/* exp(min(x, 700)), and 0 where that is nearly subnormal. The vector exp is ten times slower
+ * outside this range, and the compiler would drop a clamp to a plain constant. */
 DTP_INLINE double dtp_flushed_exp(double x) {
-    double value = exp(x > -700 ? x : -700);
+    double value = exp(fabs(x) < 700 ? x : copysign(700, x));
     return x > -700 ? value : 0;
 }
 
@@ -18,12 +19,12 @@ DTP_INLINE double dtp_normal_density(double z) {
 
 /* For b >= 0, Laplace's continued fraction is P(Z > b) = phi(b)/(b + first), with
  * first = 1/(b + second) and second = 2/(b + 3/(b + ...)). Given Z > b, the excess Z - b has mean
- * `first` and mean square `first * second`. */
+ * `first` and mean square `square` = first * second. */
 typedef struct {
-    double first, second;
+    double first, square;
 } dtp_normal_excess;
 
-/* `second` is a least-squares rational fit, good to 2e-16 relative up to b = 1e20. */
+/* `second` is p/q, a least-squares rational fit, good to 2e-16 relative up to b = 1e20. */
 DTP_INLINE dtp_normal_excess dtp_excess_over(double b) {
     static const double top[] = {
         1.2533141373155003,     1.5851070508040406,     1.0248010368561273,
@@ -48,7 +49,8 @@ DTP_INLINE dtp_normal_excess dtp_excess_over(double b) {
         p = p * square + (top[k] + top[k + 1] * x);
         q = q * square + (bottom[k] + bottom[k + 1] * x);
     }
-    return (dtp_normal_excess){q / (x * q + p), p / q};
+    double scale = 1 / (x * q + p);
+    return (dtp_normal_excess){q * scale, p * scale};
 }
 
 /* P(Z > z), given phi(z). */

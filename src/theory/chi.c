@@ -36,10 +36,9 @@ static dtp_chi_moments from_below(const dtp_chi *chi, double a, double f) {
 static dtp_chi_moments from_above(const dtp_chi *chi, double a, double f) {
     dtp_normal_excess excess = dtp_excess_over(a);
     double mills = 1 / (a + excess.first);
-    if (chi->block == 1) {
-        double first = f * mills * excess.first;
-        return (dtp_chi_moments){{f * mills, first, first * excess.second}, 1 - f * (a + mills)};
-    }
+    if (chi->block == 1)
+        return (dtp_chi_moments){{f * mills, f * mills * excess.first, f * mills * excess.square},
+                                 1 - f * (a + mills)};
     long double inverse = 1.0L / a, kept = mills, next = inverse;
     for (int j = 2; j <= chi->block; j++) {
         long double after = inverse + (j - 1) * inverse * inverse * kept;

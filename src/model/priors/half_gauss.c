@@ -22,7 +22,7 @@ DTP_FAST static void posterior(double tau, const double *u, size_t count, dtp_po
         double left = b + excess.first, right = density * left / (left - density);
         out->ratio[i] = odds * (u[i] < 0 ? left : right);
         out->mean[i] = u[i] < 0 ? width * excess.first : u[i] * shrink + width * right;
-        out->variance[i] = shrink * (u[i] < 0 ? excess.first * (excess.second - excess.first)
+        out->variance[i] = shrink * (u[i] < 0 ? excess.square - excess.first * excess.first
                                               : 1 - right * (b + right));
     }
 }

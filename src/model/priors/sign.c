@@ -12,10 +12,8 @@ static void survival(double *x, size_t count) {
 DTP_FAST static void posterior(double tau, const double *u, size_t count, dtp_posterior *out) {
     double precision = 1 / (tau * tau);
 #pragma omp simd
-    for (size_t i = 0; i < count; i++) {
-        double exponent = (0.5 - fabs(u[i])) * precision;
-        out->ratio[i] = dtp_flushed_exp(exponent < 600 ? exponent : 600);
-    }
+    for (size_t i = 0; i < count; i++)
+        out->ratio[i] = dtp_flushed_exp((0.5 - fabs(u[i])) * precision);
 #pragma omp simd
     for (size_t i = 0; i < count; i++) out->mean[i] = dtp_flushed_exp(-2 * fabs(u[i]) * precision);
 #pragma omp simd

@@ -1,0 +1,35 @@
+"""The Bayes curve and maps of the fixed point. Both sides are whole processes that print a table."""
+
+import io
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from harness import Comparison, best_times, dtphase
+
+MAP = "mse --delta lin:0.1:1:100 --rho lin:0.005:0.5:100 --sigma 0.01"
+
+
+def compare(work: str, job: str, words: str, accuracy: float, target: float) -> Comparison:
+    script = [sys.executable, str(Path(__file__).with_name("scipy_evolution.py")), *job.split()]
+    printed: list[str] = []
+    baseline, ours = best_times(
+        lambda: printed.append(subprocess.check_output(script, text=True)),
+        lambda: printed.append(dtphase(words)),
+        rounds=5,
+    )
+    theirs = np.loadtxt(io.StringIO(printed[0]))
+    table = np.loadtxt(io.StringIO(printed[1]), skiprows=1)
+    np.testing.assert_allclose(table[:, : theirs.shape[1]], theirs, rtol=accuracy)
+    return Comparison(f"{work}, whole process, beside NumPy", baseline, ours, target)
+
+
+def comparisons() -> Iterator[Comparison]:
+    for count, target in (100, 10), (10000, 2):
+        words = f"curve --denoiser mmse --rho lin:0.005:0.95:{count}"
+        yield compare(f"Bayes curve of {count:,} points", f"bayes {count}", words, 1e-8, target)
+    yield compare("100 x 100 mse map, soft", "soft", f"{MAP} --alpha 2", 1e-9, 10)
+    yield compare("100 x 100 mse map, mmse", "mmse", f"{MAP} --denoiser mmse", 1e-9, 10)
