@@ -1,0 +1,136 @@
+/* Marching squares, on the mesh with a border of nodes that lie below every level and in the same
+ * place as their neighbours. So every contour closes, along the mesh's edge if need be. */
+#include "cli/plot/contour.h"
+#include "cli/plot/text.h"
+#include "cli/report.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    long i, j;
+} spot;
+
+typedef struct loop {
+    plot_layer band, outline;
+    double area; /* in cells; negative if the values inside are the lower ones */
+    long level;
+    struct loop *next;
+} loop;
+
+typedef struct {
+    const plot_panel *panel;
+    const plot_mesh *mesh;
+    bool logarithmic;
+    double level;
+    bool *crossed; /* for each node, whether a contour has passed just below it */
+} tracer;
+
+/* Anticlockwise from straight down. */
+static const spot headings[] = {{0, -1}, {1, 0}, {0, 1}, {-1, 0}};
+
+static spot moved(spot from, int heading) {
+    return (spot){from.i + headings[heading % 4].i, from.j + headings[heading % 4].j};
+}
+
+static const struct plot_node *node(const plot_mesh *mesh, spot at) {
+    bool is_on = at.i >= 0 && at.j >= 0 && at.i < (long)mesh->columns && at.j < (long)mesh->rows;
+    return is_on ? &mesh->nodes[at.i * (long)mesh->rows + at.j] : NULL;
+}
+
+static bool is_above(const tracer *t, spot at) {
+    const struct plot_node *n = node(t->mesh, at);
+    return n && n->value >= t->level;
+}
+
+static double between(const plot_axis *axis, double from, double to, double share) {
+    return axis->log ? from * pow(to / from, share) : from + share * (to - from);
+}
+
+/* Adds the point where the contour passes between a node above the level and its neighbour, and
+ * returns that point's place in the mesh. A jump to or from 0 or infinity is put half way. */
+static plot_pair cross(const tracer *t, loop *l, spot at, int heading) {
+    const struct plot_node *in = node(t->mesh, at), *out = node(t->mesh, moved(at, heading));
+    double share = 0;
+    if (out && !isnan(out->value)) {
+        double rise = t->logarithmic ? log(in->value) - log(out->value) : in->value - out->value;
+        double excess = t->logarithmic ? log(in->value / t->level) : in->value - t->level;
+        share = isfinite(rise) ? excess / rise : 0.5;
+    } else {
+        out = in;
+    }
+    plot_point point = {.x = between(&t->panel->x, in->x, out->x, share),
+                        .y = between(&t->panel->y, in->y, out->y, share)};
+    plot_add_point(t->panel, &l->band, point);
+    plot_add_point(t->panel, &l->outline, out == in ? (plot_point){.x = NAN} : point);
+    return (plot_pair){at.i + share * headings[heading].i, at.j + share * headings[heading].j};
+}
+
+/* Walks with the higher values on its left, from just below `start` until it is back there. */
+static loop *trace(const tracer *t, spot start) {
+    loop *found = cli_alloc(1, sizeof *found);
+    spot at = start;
+    int heading = 0;
+    plot_pair last = cross(t, found, at, heading);
+    do {
+        if (heading == 0) t->crossed[node(t->mesh, at) - t->mesh->nodes] = true;
+        spot ahead = moved(at, heading + 1), diagonal = moved(ahead, heading);
+        if (!is_above(t, ahead)) {
+            heading = (heading + 1) % 4;
+        } else if (!is_above(t, diagonal)) {
+            at = ahead;
+        } else {
+            at = diagonal;
+            heading = (heading + 3) % 4;
+        }
+        plot_pair now = cross(t, found, at, heading);
+        found->area += (last.x * now.y - now.x * last.y) / 2;
+        last = now;
+    } while (heading != 0 || at.i != start.i || at.j != start.j);
+    return found;
+}
+
+/* At a jump several contours coincide. The one that names the band inside them all comes last. */
+static bool is_outside(const loop *a, const loop *b) {
+    if (fabs(a->area) != fabs(b->area)) return fabs(a->area) > fabs(b->area);
+    return copysign(a->level, a->area) < copysign(b->level, b->area);
+}
+
+static void paint(plot_panel *panel, loop *l, const plot_scale *scale) {
+    long band = l->level - (l->area < 0);
+    l->band.mark = PLOT_BAND;
+    l->band.about = band < 0 ? "A hole in the data"
+                             : cli_text("A region with values from %g to %g just inside its edge",
+                                        scale->levels[band], scale->levels[band + 1]);
+    l->band.style = cli_text("fillcolor %s fillstyle solid 1 noborder",
+                             band < 0 ? "rgb 'white'" : cli_text("palette cb %ld.5", band));
+    plot_add_layer(panel, l->band);
+    l->outline.mark = PLOT_CONTOUR;
+    l->outline.about = cli_text("The contour at %g", scale->levels[l->level]);
+    l->outline.style = "linecolor rgb '#3d5561' linewidth 0.7";
+    l->outline.title = cli_text("$%s$", plot_number(scale->levels[l->level]));
+    plot_add_layer(panel, l->outline);
+}
+
+void plot_add_contours(plot_panel *panel, const plot_mesh *mesh, const plot_scale *scale,
+                       bool logarithmic) {
+    size_t count = mesh->columns * mesh->rows;
+    tracer t = {panel, mesh, logarithmic, 0, cli_alloc(count, sizeof(bool))};
+    loop *loops = NULL;
+    for (size_t level = 0; level < scale->bands; level++) {
+        t.level = level ? scale->levels[level] : -(double)INFINITY;
+        memset(t.crossed, 0, count * sizeof(bool));
+        for (size_t n = 0; n < count; n++) {
+            spot at = {(long)(n / mesh->rows), (long)(n % mesh->rows)};
+            if (t.crossed[n] || !is_above(&t, at) || is_above(&t, moved(at, 0))) continue;
+            loop *found = trace(&t, at), **place = &loops;
+            found->level = (long)level;
+            while (*place && is_outside(*place, found)) place = &(*place)->next;
+            found->next = *place;
+            *place = found;
+        }
+    }
+    for (; loops; loops = loops->next)
+        if (loops->area != 0) paint(panel, loops, scale);
+}

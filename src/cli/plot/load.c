@@ -1,0 +1,115 @@
+/* From files to sources. */
+#include "cli/plot/source.h"
+
+#include <search.h>
+#include <string.h>
+
+/* Rows that one command wrote. */
+typedef struct piece {
+    const cli_data *data;
+    size_t first, rows;
+    struct piece *next_shard, *next;
+} piece;
+
+static const cli_record *record_of(const piece *p) { return p->data->rows[p->first].record; }
+
+static bool same_but_shard(const cli_record *a, const cli_record *b) {
+    if (!cli_recorded(a, "shard") || !cli_recorded(b, "shard")) return false;
+    for (const cli_setting *s = a->settings; s < a->settings + a->setting_count; s++) {
+        const char *theirs = cli_recorded(b, s->name);
+        if (strcmp(s->name, "shard") != 0 && !(theirs && strcmp(theirs, s->value) == 0))
+            return false;
+    }
+    return a->setting_count == b->setting_count;
+}
+
+static void add_piece(piece **place, piece *fresh) {
+    while (*place && !same_but_shard(record_of(*place), record_of(fresh))) place = &(*place)->next;
+    for (; *place; place = &(*place)->next_shard)
+        if (strcmp(record_of(*place)->line, record_of(fresh)->line) == 0)
+            cli_fail(CLI_BAD_INPUT, "%s and %s hold the same trials; give each shard once",
+                     (*place)->data->name, fresh->data->name);
+    *place = fresh;
+}
+
+/* A word's value is the row in which it first appears. */
+static void number_words(plot_column *column, size_t rows) {
+    if (!hcreate(2 * rows)) cli_fail(CLI_SYSTEM_FAILED, "out of memory");
+    for (size_t i = 0; i < rows; i++) {
+        column->values[i] = (double)i;
+        ENTRY entry = {cli_text("%s", column->texts[i]), &column->values[i]};
+        column->values[i] = *(double *)hsearch(entry, ENTER)->data;
+    }
+    hdestroy();
+}
+
+static void read_column(plot_source *source, const piece *pieces, size_t index) {
+    const char *name = pieces->data->names[index];
+    plot_add_column(source, name);
+    plot_column *column = source->columns;
+    for (size_t i = 0; i < pieces->rows && !column->texts && !plot_is_quantity(name); i++)
+        if (!cli_cell_is_real(pieces->data, pieces->first + i, index))
+            column->texts = cli_alloc(source->rows, sizeof(char *));
+    size_t row = 0;
+    for (const piece *p = pieces; p; p = p->next_shard) {
+        if (p != pieces) index = cli_need_column(p->data, name);
+        for (size_t i = p->first; i < p->first + p->rows; i++, row++)
+            if (column->texts)
+                column->texts[row] = cli_cell_text(p->data, i, index);
+            else
+                column->values[row] = cli_cell_real(p->data, i, index);
+    }
+    if (column->texts) number_words(column, source->rows);
+}
+
+/* Someone else's table is taken for a curve, if it has one rho for each delta. */
+static void read_as_curve(const cli_args *args, plot_source *source, const piece *p) {
+    const cli_data *data = p->data;
+    if (data->column_count != 2 && !plot_values(source, "delta"))
+        cli_fail(CLI_BAD_INPUT, "%s is not a table that can be drawn: %s", data->name,
+                 cli_describe_columns(data));
+    const cli_point *points = cli_read_points(args, data) + p->first;
+    double *delta = plot_add_column(source, "delta"), *rho = plot_add_column(source, "rho");
+    double *rho_dt = plot_add_column(source, "rho_dt");
+    for (size_t i = 0; i < p->rows; i++) {
+        delta[i] = points[i].delta;
+        rho[i] = points[i].rho;
+        rho_dt[i] = rho[i] / delta[i];
+    }
+    plot_identify(source);
+}
+
+static plot_source *read_source(const cli_args *args, const piece *pieces) {
+    plot_source *source = cli_alloc(1, sizeof *source);
+    *source = (plot_source){.name = pieces->data->name, .record = record_of(pieces)};
+    for (const piece *p = pieces; p; p = p->next_shard) source->rows += p->rows;
+    for (size_t c = pieces->data->column_count; c-- > 0;) read_column(source, pieces, c);
+    if (!plot_identify(source)) read_as_curve(args, source, pieces);
+    if (source->kind->role == PLOT_CURVE && !source->record && !plot_values(source, "target") &&
+        !plot_values(source, "delta_it") && 2 * plot_levels(source, "delta") <= source->rows &&
+        source->rows > 1)
+        cli_fail(CLI_BAD_INPUT,
+                 "%s has several rows for each delta, so it is not a curve; if they are counts of "
+                 "successes, draw their 'dtphase fit'",
+                 source->name);
+    return source;
+}
+
+plot_source *plot_load(const cli_args *args, const char *const *paths) {
+    piece *pieces = NULL;
+    for (; *paths; paths++) {
+        const cli_data *data = cli_read_table(*paths);
+        for (size_t first = 0, end = 1; first < data->row_count; end++) {
+            if (end < data->row_count && data->rows[end].record == data->rows[first].record)
+                continue;
+            piece *fresh = cli_alloc(1, sizeof *fresh);
+            *fresh = (piece){.data = data, .first = first, .rows = end - first};
+            add_piece(&pieces, fresh);
+            first = end;
+        }
+    }
+    plot_source *sources = NULL;
+    for (plot_source **place = &sources; pieces; pieces = pieces->next, place = &(*place)->next)
+        *place = read_source(args, pieces);
+    return sources;
+}

@@ -1,0 +1,142 @@
+/* A table on its way into a figure: its columns, what kind of table it is, and its name there. */
+#ifndef CLI_PLOT_SOURCE_H
+#define CLI_PLOT_SOURCE_H
+
+#include "cli/plot/figure.h"
+#include "cli/reader.h"
+
+enum { PLOT_MAX_INPUTS = 8 };
+
+#define PLOT_L1_THRESHOLD "$ℓ_1$ threshold"
+#define PLOT_BAYES_THRESHOLD "Bayes-AMP threshold"
+
+typedef struct plot_source plot_source;
+
+typedef enum {
+    PLOT_CURVE,     /* a transition from theory */
+    PLOT_ESTIMATES, /* a transition, measured */
+    PLOT_THEORY,    /* a computed function of its inputs */
+    PLOT_TRIALS,    /* a measured one */
+    PLOT_COUNTS,    /* successes among trials */
+    PLOT_VECTOR
+} plot_role;
+
+/* A kind of table. Lists of names are separated by spaces. */
+typedef struct {
+    const char *columns; /* a table that has all of these is of this kind */
+    const char *inputs;  /* those that may have been given as grids; "a|b" is one or the other */
+    const char *value;   /* the column to draw; of "a|b", the one that was not given */
+    plot_role role;
+    const char *noun;
+    const char *unsaid;  /* options that its labels leave out */
+    const char *routine; /* options that they give only where tables differ in them */
+    void (*prepare)(plot_source *source); /* adds the columns that figures look for */
+} plot_table_kind;
+
+/* Beside a column Y, figures draw Y_low and Y_high as bars, Y_failed as crosses, and Y_predicted
+ * and Y_optimal as lines.
+ */
+typedef struct plot_column {
+    const char *name;
+    double *values;
+    const char **texts; /* for a column of words, whose values then number them; or NULL */
+    struct plot_column *next;
+} plot_column;
+
+struct plot_source {
+    const char *name;         /* the file; NULL if plot computed the table */
+    const cli_record *record; /* may be NULL */
+    const plot_table_kind *kind;
+    plot_column *columns;
+    size_t rows;
+    const char *noun, *value;
+    struct plot_input {
+        const char *name;
+        size_t levels;         /* the most values it takes while the earlier inputs are held */
+    } inputs[PLOT_MAX_INPUTS]; /* those that vary */
+    size_t input_count;
+    bool is_map;
+    const char *label;               /* for the key */
+    const char *panel_label;         /* the same without its noun */
+    const plot_source *theory, *fit; /* tables computed for this one, or NULL */
+    plot_source *next;
+};
+
+/* The tables in these files, whose list ends with NULL. Tables joined by cat are taken apart, and
+ * the shards of a sweep are pooled. */
+plot_source *plot_load(const cli_args *args, const char *const *paths);
+
+/* Sets the source's kind from its columns, and adds those that follow from them. Returns false if
+ * it is of no kind. */
+bool plot_identify(plot_source *source);
+
+/* Finds the source's inputs and its value. */
+void plot_find_inputs(plot_source *source);
+
+/* Whether its rows are points of a curve in the delta-rho plane. */
+bool plot_is_transition(const plot_source *source);
+
+/* Labels each source by what sets it apart, and returns a title that says what they share. */
+const char *plot_name_sources(plot_source *sources);
+
+/* How a label says the value of this option; empty if it is the usual one. */
+const char *plot_setting(const plot_source *source, const char *option);
+
+/* Whether two tables record the same model. */
+bool plot_same_model(const plot_source *one, const plot_source *other);
+
+/* In any letter case. NULL if there is no such column. */
+const plot_column *plot_find_column(const plot_source *source, const char *name);
+const double *plot_values(const plot_source *source, const char *name);
+
+bool plot_is_constant(const plot_source *source, const char *name);
+
+/* A new column of zeros, which hides any other of its name. */
+double *plot_add_column(plot_source *source, const char *name);
+
+/* Whether `word` is one of the words in `list`. */
+bool plot_lists(const char *list, const char *word);
+
+/* Whether the columns are the same, or are rho and rho_dt. */
+bool plot_same_quantity(const char *one, const char *other);
+
+/* The input's levels, or 1 if it does not vary. */
+size_t plot_levels(const plot_source *source, const char *name);
+
+/* The input with the most levels, at rank 0, or the next most. Where too few vary, some input with
+ * one level. */
+struct plot_input plot_ranked_input(const plot_source *source, size_t rank);
+
+/* Whether a column of this name must hold numbers. */
+bool plot_is_quantity(const char *name);
+
+/* The axis for a column, logarithmic if that suits its values in `source`. */
+plot_axis plot_axis_for(const plot_source *source, const char *name);
+
+/* The column as a label names it, with a value: "$N = 1000$". */
+const char *plot_equation(const char *name, double value);
+
+/* Rows that differ only in the inputs that a figure's axes show, sorted by those. */
+typedef struct plot_group {
+    const plot_source *source;
+    const size_t *rows;
+    size_t count;
+    const char *label; /* the values of the other inputs */
+    struct plot_group *next;
+} plot_group;
+
+/* `second` may be NULL. */
+plot_group *plot_groups(const plot_source *source, const char *first, const char *second);
+
+/* The column `y` where the column `x` equals `at`, by linear interpolation in a group that is
+ * sorted by x. NaN outside it. */
+double plot_interpolate(const plot_group *group, const double *x, const double *y, double at);
+
+/* The value of a column that is the same at both ends of the group, and otherwise NaN. */
+double plot_held(const plot_group *group, const char *name);
+
+/* A label for the key, and a comment for the script. */
+const char *plot_group_title(const plot_group *group);
+const char *plot_group_origin(const plot_group *group, const char *x, const char *y);
+
+#endif

@@ -1,0 +1,72 @@
+"""The main job, from one command."""
+
+import os
+import shlex
+import subprocess
+
+import numpy as np
+import pytest
+from conftest import Command, read_table
+from figures import layers, with_gnuplot, words
+
+TABLES = {"curve.dat", "risk.dat", "verify.dat"}
+SCRIPTS = {"phase.gp", "risk.gp"}
+FIGURES = {f"{name}.{kind}" for name in ("phase", "risk") for kind in ("pdf", "svg", "png")}
+
+
+@pytest.fixture(scope="module")
+def made(tmp_path_factory):
+    dtphase = Command(tmp_path_factory.mktemp("diagram"))
+    done = dtphase("diagram --delta 0.3,0.5 --size 2000 --trials 8 --seed 7")
+    return dtphase, done, dtphase.folder / "diagram"
+
+
+def test_it_writes_everything_and_sums_up(made):
+    _, done, folder = made
+    assert set(os.listdir(folder)) == TABLES | SCRIPTS | FIGURES
+    assert "k/N = 0.19284483309074\n" in done.stdout and "k/n = 0.38568966618148\n" in done.stdout
+    assert "Verified" in done.stdout and len(done.stdout.splitlines()) < 10
+
+
+def test_each_table_records_the_command_that_makes_it(made):
+    dtphase, _, folder = made
+    for name in TABLES:
+        text = (folder / name).read_text()
+        assert dtphase("", *shlex.split(text.splitlines()[2])[2:]).stdout == text
+    assert "--size 2000 --trials 8 --seed 7" in (folder / "verify.dat").read_text()
+
+
+def test_the_phase_diagram_shows_the_measurements_in_both_conventions(made):
+    folder = made[2]
+    shown = set(words(folder / "phase.svg"))
+    assert {"sparsity ρ = k/N", "sparsity ρ/δ = k/n", "recovery"} <= shown
+    check = read_table((folder / "verify.dat").read_text())
+    per_size, per_measurement = layers(folder / "phase.gp", "bars")
+    np.testing.assert_allclose(per_size[:, 1], check["rho_measured"], rtol=1e-7)
+    np.testing.assert_allclose(per_measurement[:, 1] * check["delta"], per_size[:, 1], rtol=1e-7)
+
+
+def test_the_scripts_draw_the_same_figures(made, tmp_path):
+    folder = made[2]
+    for script in SCRIPTS:
+        subprocess.run(["gnuplot", folder / script], cwd=tmp_path, check=True)
+    assert set(os.listdir(tmp_path)) == FIGURES
+    for name in FIGURES - {"phase.pdf", "risk.pdf"}:  # a PDF holds the time
+        assert (tmp_path / name).read_bytes() == (folder / name).read_bytes()
+
+
+def test_without_gnuplot_the_tables_are_still_written(dtphase, tmp_path):
+    done = dtphase("diagram --signal box --delta 0.8 --size 2000 --trials 8 --format csv --out",
+                   "a b/it's", env=with_gnuplot(tmp_path, None))
+    assert "gnuplot is not installed" in done.stderr and "figures" not in done.stdout
+    assert set(os.listdir(tmp_path / "a b/it's")) == {t[:-3] + "csv" for t in TABLES} | SCRIPTS
+
+
+@pytest.mark.parametrize("options, saying, status", [
+    ("--signal wavy", "wavy", 2), ("--delta 1.5", "1.5", 2), ("--format xls", "xls", 2),
+    ("--out file", "Not a directory", 3), ("--out file/inside", "Not a directory", 3),
+])
+def test_bad_input_writes_nothing(dtphase, tmp_path, options, saying, status):
+    (tmp_path / "file").write_text("kept")
+    dtphase.refuses(f"diagram {options}", saying=saying, status=status)
+    assert [path.read_text() for path in tmp_path.rglob("*") if path.is_file()] == ["kept"]

@@ -1,0 +1,209 @@
+"""Each kind of table gets its figure, and the figure holds the table's numbers."""
+
+import re
+
+import numpy as np
+import pytest
+from conftest import read_table
+from figures import layers, words
+from numpy.testing import assert_allclose
+from scipy.stats import norm
+
+DELTA, RHO, RHO_DT = "undersampling δ = n/N", "sparsity ρ = k/N", "sparsity ρ/δ = k/n"
+COUNTS = "size measurements nonzeros trials successes\n"
+
+
+class Figure:
+    """Runs each command, or saves each text, as a table, and plots them together."""
+
+    def __init__(self, dtphase, *commands, options=""):
+        paths = [dtphase.folder / f"table{i}.dat" for i in range(len(commands))]
+        for path, command in zip(paths, commands):
+            path.write_text(command if "\n" in command else dtphase(command).stdout)
+        assert dtphase(f"plot -o figure.svg {options}", *paths).stderr == ""
+        self.tables = [read_table(path.read_text()) for path in paths]
+        self.words = set(words(dtphase.folder / "figure.svg"))
+        self.script = dtphase.folder / "figure.gp"
+
+    def __getitem__(self, mark):
+        return layers(self.script, mark)
+
+
+def assert_holds(layer, *columns):
+    assert_allclose(layer[:, :len(columns)], np.column_stack(columns), rtol=1e-7)
+
+
+@pytest.mark.parametrize("axis, columns, labels", [
+    ("rho", ["rho"], {RHO}), ("rho-dt", ["rho_dt"], {RHO_DT}),
+    ("both", ["rho", "rho_dt"], {RHO, RHO_DT}),
+])
+def test_an_axis_shows_the_ratio_that_it_names(dtphase, axis, columns, labels):
+    figure = Figure(dtphase, "curve --delta 0:0.05:1", options=f"--axis {axis}")
+    (curve,) = figure.tables
+    assert figure.words & {RHO, RHO_DT} == labels
+    assert {DELTA, "recovery", "failure"} <= figure.words
+    for line, area, column in zip(figure["line"], figure["area"], columns, strict=True):
+        assert_holds(line, curve["delta"], curve[column])
+        assert_holds(area, curve["delta"], 0 * curve["delta"], curve[column])
+
+
+def test_the_family_is_named_by_what_differs(dtphase):
+    figure = Figure(dtphase, "curve", "curve --signal nonneg", "curve --signal block:4",
+                    "curve --kind strong")
+    assert {"signed", "non-negative", "blocks of 4", "signed, strong"} <= figure.words
+    assert len(set(re.findall(r"dashtype (\S+)", figure.script.read_text()))) == 4
+    assert not figure["area"]
+
+
+def test_labels_and_file_names_tell_like_tables_apart(dtphase):
+    assert {"table0.dat", "table1.dat"} <= Figure(dtphase, "curve", "curve").words
+    assert {"a,b", "c"} <= Figure(dtphase, "curve", "curve", options="--labels a,b;c").words
+
+
+def test_bayes_phases(dtphase):
+    figure = Figure(dtphase, "curve --denoiser mmse --delta 0:0.05:1", "curve")
+    assert {"easy", "hard", "impossible", "Bayes-AMP threshold"} <= figure.words
+    bayes, hard = figure.tables[0], figure["area"][1]
+    assert_holds(hard, bayes["delta"], bayes["rho"], bayes["delta"])
+
+
+def test_risk_contours_lie_on_the_closed_form(dtphase):
+    figure = Figure(dtphase, "risk --alpha 0:0.025:3")
+    levels = re.findall(r"# The contour at (\S+)\n", figure.script.read_text())
+    assert {f"{i / 10:g}" for i in range(1, 11)} == set(levels)
+    for level, contour in zip(levels, figure["contour"], strict=True):
+        rho, a = contour.T
+        risk = rho * (1 + a * a) + 2 * (1 - rho) * ((1 + a * a) * norm.sf(a) - a * norm.pdf(a))
+        # Linear interpolation errs by step^2 M''/8, and M'' is at most 2.
+        assert_allclose(risk, float(level), atol=0.025**2 / 4 + 1e-7, rtol=0)
+    (best,) = figure["line"]
+    assert np.interp(0.19284483309074, *best.T) == pytest.approx(0.876900985552862, abs=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_bands_paint_each_node_in_its_own_colour(dtphase, seed):
+    """Random surfaces have islands, holes and saddles, and these have jumps and gaps too."""
+    generator = np.random.default_rng(seed)
+    values = generator.choice([0, 3e-4, 3e-3, 3e-2, 0.3, 3, np.inf, np.nan], (9, 9),
+                              p=[0.15, 0.15, 0.15, 0.15, 0.15, 0.15, 0.05, 0.05])
+    nodes = [((i + 1) / 10, (j + 1) / 10, values[i, j]) for i in range(9) for j in range(9)]
+    rows = "".join(f"{x} {y} {y / x} 0 {value}\n" for x, y, value in nodes)
+    figure = Figure(dtphase, "delta rho rho_dt sigma mse\n" + rows)
+    ranges = re.findall(r"values from (\S+) to (\S+) just|# A hole", figure.script.read_text())
+    tested = 0
+    for i, j in np.ndindex(7, 7):
+        if np.isnan(values[i:i + 3, j:j + 3]).any():
+            continue
+        x, y, value = nodes[9 * (i + 1) + j + 1]
+        painted = [r for r, band in zip(ranges, figure["band"]) if winds(band, x, y)]
+        assert float(painted[-1][0]) <= value <= float(painted[-1][1])
+        tested += 1
+    assert tested > 10
+
+
+def winds(polygon, x, y):
+    turns = np.unwrap(np.arctan2(polygon[:, 1] - y, polygon[:, 0] - x))
+    return abs(turns[-1] - turns[0]) > np.pi
+
+
+def test_trajectories_beside_their_prediction(dtphase):
+    setting = "--delta 0.5 --rho 0.1 --iterations 12"
+    amp = f"amp --size 500 --trials 4 {setting}"
+    figure = Figure(dtphase, amp)
+    (table,) = figure.tables
+    assert_holds(figure["bars"][0], table["iteration"], table["mse"])
+    assert_holds(figure["line"][-1], table["iteration"], table["mse_predicted"])
+    assert {"state evolution", "mean squared error"} <= figure.words
+    overlay = Figure(dtphase, amp, f"evolve {setting}", f"{amp} --each")
+    assert len(overlay["line"]) == len(figure["line"])
+    assert len(overlay["trials"][0]) == len(overlay.tables[2])
+
+
+@pytest.mark.parametrize("command, options, shown, mark", [
+    ("curve --delta 0.5", "", {DELTA, RHO}, "points"),
+    ("curve --rho 0.1:0.1:0.9", "", {DELTA, RHO, "recovery"}, "line"),
+    ("curve --delta log:1e-6:1:30", "", {DELTA, "10−6"}, "line"),
+    ("curve", "--y alpha", {DELTA, "threshold α"}, "line"),
+    ("risk", "", {RHO, "risk M(ρ, α)"}, "line"),
+    ("risk --rho 0.1,0.2 --alpha 0:0.1:3", "", {"threshold α", "k/N = 0.2"}, "line"),
+    ("risk --rho 0.1,0.2 --alpha 0:0.1:3", "--map", {"threshold α", RHO}, "band"),
+    ("evolve --delta 0.5 --rho 0.1", "", {"iteration", "δ = 0.5, k/N = 0.1"}, "line"),
+    ("mse --delta 0.5 --rho 0.1 --sigma log:1e-4:1:9", "", {"noise level σ"}, "line"),
+    ("mse --delta 0.5 --rho 0.1 --sigma 0.1 --lambda 0.1:0.1:1", "", {"penalty λ"}, "line"),
+    ("mse --delta 0.5 --rho 0.05:0.05:0.4 --sigma 0.1", "--axis rho-dt", {RHO_DT}, "rule"),
+    ("mse --delta 0.1:0.1:0.5 --rho 0.1 --sigma 0.01 --denoiser mmse", "", {"optimum"}, "line"),
+    ("mse --delta 0.1:0.2:0.9 --rho-dt 0.1:0.2:0.9", "", {DELTA, RHO}, "band"),
+    ("finite --size 100 --measurements 5:5:100 --probability 0.05,0.5,0.95", "",
+     {DELTA, "5% recovery", "50% recovery", "95% recovery"}, "line"),
+    ("finite --size 100 --measurements 50 --nonzeros 5:1:30", "", {"non-zeros k"}, "line"),
+    ("finite --size 100 --measurements 10:10:90 --nonzeros 5:5:50", "", {DELTA, RHO}, "band"),
+    ("finite --size 100,1000,10000 --nonzeros 10 --probability 0.9", "",
+     {"unknowns N", "measurements n"}, "line"),
+    ("verify --delta 0.5 --size 1000 --trials 8", "", {"measured by AMP", "recovery"}, "bars"),
+    ("x\n0\n1.5\n0\n-2\n", "", {"entry i"}, "stems"),
+])
+def test_each_table_gets_its_figure(dtphase, command, options, shown, mark):
+    figure = Figure(dtphase, command, options=options)
+    assert shown <= figure.words
+    assert figure[mark]
+
+
+def test_a_map_of_rates_with_theory_and_fitted_points(dtphase):
+    sweep = "sweep --size 100 --delta 0.3:0.2:0.7 --rho-dt 0.1:0.1:0.7 --trials 20"
+    figure = Figure(dtphase, sweep)
+    (table,), (cells,), (points,) = figure.tables, figure["cells"], figure["bars"]
+    left, right, bottom, top, rate = cells.T
+    assert np.all((left < table["delta"]) & (table["delta"] < right))
+    assert np.all((bottom < table["rho"]) & (table["rho"] < top))
+    assert_allclose(rate, table["rate"])
+    assert np.interp(0.5, *figure["line"][0].T) == pytest.approx(0.19284483309074, abs=1e-4)
+    fit = dtphase("fit table0.dat").stdout
+    fitted = read_table(fit)
+    assert_holds(points, *(fitted[c] for c in ("delta", "rho50", "rho50_low", "rho50_high")))
+    assert_allclose(Figure(dtphase, sweep, fit)["bars"], [points])
+
+
+def test_rates_for_several_sizes_however_the_trials_are_listed(dtphase):
+    sweep = "sweep --size 100,200 --delta 0.5 --rho 0.12:0.03:0.27 --trials 12"
+    figure = Figure(dtphase, sweep)
+    (table,), bars = figure.tables, np.concatenate(figure["bars"])
+    assert {RHO, "N = 100", "N = 200"} <= figure.words
+    assert_holds(bars, *(table[c] for c in ("rho", "rate", "rate_low", "rate_high")))
+    assert_allclose(figure["rule"][0][:, 0], 0.19284483309074, rtol=1e-7)
+    for commands in ([f"{sweep} --each"], [f"{sweep} --shard {i}/2" for i in (1, 2)]):
+        assert_allclose(np.concatenate(Figure(dtphase, *commands)["bars"]), bars)
+
+
+def test_fitted_points_against_size_have_their_limit(dtphase):
+    dtphase("sweep --size 50,100 --delta 0.5 --rho 0.1:0.05:0.3 --trials 10 -o counts.dat")
+    figure = Figure(dtphase, "fit counts.dat")
+    assert_holds(figure["bars"][0], [50, 100], figure.tables[0]["rho50"])
+    assert_holds(figure["line"][0], [50, 100], [0.19284483309074] * 2)
+
+
+def test_the_logistic_passes_through_counts_that_follow_one(dtphase):
+    rows = "".join(f"100 50 {k} 100 {s}\n" for k, s in [(10, 90), (20, 50), (30, 10)])
+    rho, rate = Figure(dtphase, COUNTS + rows)["line"][0].T
+    assert_allclose(rate, 1 / (1 + 9 ** ((rho - 0.2) / 0.1)), rtol=1e-6)
+
+
+def test_someone_elses_curve_must_say_its_ratio(dtphase):
+    table = "delta rho\n0.2 0.25\n0.5 0.4\n"
+    figure = Figure(dtphase, table, options="--rho-is k/n")
+    assert_holds(figure["line"][0], [0.2, 0.5], [0.05, 0.2])
+    dtphase.refuses("plot table0.dat -o figure.svg", saying="--rho-is")
+
+
+@pytest.mark.parametrize("tables, saying", [
+    (["curve", "evolve --delta 0.5 --rho 0.1"], "do not fit in one figure"),
+    (["risk --alpha 0:0.1:3", "curve --denoiser mmse --delta 0.5"], "do not fit in one figure"),
+    (["a b c\n1 2 3\n"], "its columns are a, b, c"),
+    (["delta rho rho_dt\nnan nan nan\n"], "nothing to draw"),
+    (["delta rho rho_dt\n0.1 0.1 1\n0.2 oops 1\n"], "line 3"),
+    (["delta rho_dt wins\n0.5 0.1 9\n0.5 0.2 3\n"], "not a curve"),
+    ([COUNTS + "100 50 10 5 6\n"], "6 successes in 5 trials"),
+])
+def test_tables_that_make_no_figure(dtphase, tables, saying):
+    for i, table in enumerate(tables):
+        (dtphase.folder / str(i)).write_text(table if "\n" in table else dtphase(table).stdout)
+    dtphase.refuses("plot -o figure.svg", *range(len(tables)), saying=saying)

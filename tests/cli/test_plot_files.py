@@ -1,0 +1,146 @@
+"""`plot` as a writer of files: formats, scripts, users' text, and failures."""
+
+import os
+import resource
+import shutil
+import subprocess
+
+import pytest
+from figures import layers, with_gnuplot, words
+
+AWKWARD = [
+    "a_b^c {d} &e @f ~g", "`touch ran`", "<touch ran", "|touch ran", "it's \"so\"", "$HOME $x$",
+    "back\\slash\\", "100% #1", "é δ", "-dash",
+]
+
+
+@pytest.fixture
+def curve(dtphase):
+    dtphase("curve --delta 0:0.05:1 -o curve.dat")
+    return dtphase.folder / "curve.dat"
+
+
+@pytest.mark.parametrize("extension, start, end", [
+    ("pdf", b"%PDF", b"%%EOF"), ("png", b"\x89PNG", b"IEND"), ("svg", b"<?xml", b"</svg>"),
+    ("tex", b"\\begin{tikzpicture}", b"\\end{tikzpicture}"),
+])
+def test_each_format_is_one_whole_file(dtphase, curve, tmp_path, extension, start, end):
+    done = dtphase(f"plot curve.dat -o figure.{extension}")
+    assert done.stdout == done.stderr == ""
+    assert set(os.listdir(tmp_path)) == {"curve.dat", "figure.gp", f"figure.{extension}"}
+    content = (tmp_path / f"figure.{extension}").read_bytes()
+    assert content.startswith(start) and end in content[-200:]
+
+
+def test_tex_has_mathematics_and_escapes_users_text(dtphase, curve, tmp_path):
+    dtphase("plot curve.dat -o figure.tex --title", "5% & $1 \\input{x}")
+    tex = (tmp_path / "figure.tex").read_text()
+    assert tex.isascii() and r"$\rho  = k/N$" in tex
+    assert r"5\% \& \$1 " in tex and r"\input" not in tex
+
+
+@pytest.mark.parametrize("extension", ["png", "svg"])
+def test_the_script_alone_draws_the_same_figure_elsewhere(dtphase, tmp_path, extension):
+    dtphase("risk --rho 0:0.05:1 --alpha 0:0.2:3 -o risk.csv")
+    (tmp_path / "here").mkdir()
+    dtphase(f"plot risk.csv -o here/figure.{extension}")
+    (tmp_path / "risk.csv").unlink()
+    moved = shutil.move(tmp_path / "here", tmp_path / "there")
+    figure = moved / f"figure.{extension}"
+    first = figure.read_bytes()
+    figure.unlink()
+    done = subprocess.run(["gnuplot", "figure.gp"], cwd=moved, capture_output=True, check=True)
+    assert done.stderr == b""
+    assert figure.read_bytes() == first
+
+
+@pytest.mark.parametrize("text", AWKWARD + ["two\nlines1"])
+def test_users_text_stays_text(dtphase, tmp_path, text):
+    (tmp_path / f"{text}.dat").write_text("delta rho_dt\n0.1 0.2\n0.9 0.7\n")
+    dtphase("plot", f"--title={text}", f"--output={text}.svg", "--", f"{text}.dat")
+    figure, shown = tmp_path / f"{text}.svg", text.replace("\n", " ")
+    assert {shown, f"{shown}.dat"} <= set(words(figure))
+    first = figure.read_bytes()
+    figure.unlink()
+    with open(tmp_path / f"{text}.gp") as script:
+        subprocess.run(["gnuplot"], stdin=script, cwd=tmp_path, check=True)
+    assert figure.read_bytes() == first
+    assert len(os.listdir(tmp_path)) == 3
+
+
+def test_bytes_that_are_not_utf8_do_not_spoil_the_figure(dtphase, curve, tmp_path):
+    dtphase("plot curve.dat -o figure.svg --title", os.fsdecode(b"caf\xe9 noir"))
+    assert "caf? noir" in words(tmp_path / "figure.svg")
+
+
+def test_a_long_title_is_wrapped(dtphase, curve, tmp_path):
+    dtphase("plot curve.dat -o figure.svg --title", "many words " * 8)
+    lines = [text for text in words(tmp_path / "figure.svg") if "many" in text]
+    assert len(lines) == 2 and " ".join(lines).split() == ["many", "words"] * 8
+
+
+def test_an_edited_script_is_kept_and_an_untouched_one_replaced(dtphase, curve, tmp_path):
+    script = tmp_path / "figure.gp"
+    dtphase("plot curve.dat -o figure.svg")
+    assert dtphase("plot curve.dat -o figure.svg --axis rho-dt").stderr == ""
+    for number, edited in enumerate([script.read_text().replace("300", "600"), "plot x\n"], 1):
+        script.write_text(edited)
+        assert f"figure.edited-{number}.gp" in dtphase("plot curve.dat -o figure.svg").stderr
+        assert (tmp_path / f"figure.edited-{number}.gp").read_text() == edited
+
+
+def test_standard_input_and_joined_tables(dtphase, tmp_path):
+    joined = dtphase("curve").stdout + dtphase("curve --signal complex").stdout
+    dtphase("plot - -o figure.svg", input=joined)
+    assert {"signed", "complex"} <= set(words(tmp_path / "figure.svg"))
+
+
+def test_a_huge_table_gives_a_small_script(dtphase, tmp_path):
+    dtphase("curve --delta lin:0:1:20001 -o curve.dat")
+    dtphase("plot curve.dat -o figure.svg")
+    (line,) = layers(tmp_path / "figure.gp", "line")
+    assert 500 < len(line) < 2500 and list(line[-1]) == [1, 1]
+
+
+def test_without_gnuplot_the_script_is_written(dtphase, curve, tmp_path):
+    dtphase.refuses("plot curve.dat -o figure.pdf", saying="gnuplot is not installed", status=3,
+                    env=with_gnuplot(tmp_path, None))
+    assert (tmp_path / "figure.gp").exists() and not (tmp_path / "figure.pdf").exists()
+
+
+@pytest.mark.parametrize("body, saying", [
+    ("echo half; echo 'no such terminal' >&2; exit 1", "no such terminal"),
+    ("echo half; kill -9 $$", "Killed"),
+    ("exit 0", "gnuplot failed"),
+])
+def test_a_failing_gnuplot_leaves_the_old_figure(dtphase, curve, tmp_path, body, saying):
+    (tmp_path / "figure.pdf").write_text("old")
+    dtphase.refuses("plot curve.dat -o figure.pdf", saying=saying, status=3,
+                    env=with_gnuplot(tmp_path, body))
+    assert (tmp_path / "figure.pdf").read_text() == "old"
+    assert not list(tmp_path.glob(".dtphase*"))
+
+
+@pytest.mark.parametrize("room", [1000, 20000])
+def test_a_full_disk_leaves_the_old_figure(dtphase, curve, tmp_path, room):
+    (tmp_path / "figure.png").write_text("old")
+    dtphase.refuses("plot curve.dat -o figure.png", saying="File too large", status=3,
+                    preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)))
+    assert (tmp_path / "figure.png").read_text() == "old"
+    assert not list(tmp_path.glob(".dtphase*"))
+
+
+@pytest.mark.parametrize("options, saying, status", [
+    ("curve.dat", "needs --output", 2),
+    ("curve.dat -o figure.jpg", "must end in", 2),
+    ("curve.dat -o nowhere/figure.pdf", "cannot write", 3),
+    ("missing.dat -o figure.pdf", "missing.dat", 2),
+    ("curve.dat -o figure.pdf --axis k", "unknown --axis", 2),
+    ("curve.dat -o figure.pdf --y beta", "no column of numbers named 'beta'", 2),
+    ("curve.dat -o figure.pdf --labels a;b", "more labels", 2),
+    ("curve.dat curve.dat -o figure.pdf --labels a", "has none for", 2),
+    ("curve.dat -o figure.pdf --width 80", "inches", 2),
+])
+def test_bad_usage_writes_nothing(dtphase, curve, tmp_path, options, saying, status):
+    dtphase.refuses(f"plot {options}", saying=saying, status=status)
+    assert os.listdir(tmp_path) == ["curve.dat"]
