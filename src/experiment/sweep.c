@@ -3,13 +3,23 @@
 #include <math.h>
 #include <stdlib.h>
 
+static const double DAMPING = 0.95, CAP = 5000, MAX_CAP_FACTOR = 20;
+
 /* The journal's slots must have file offsets. */
 static const double MAX_TRIALS = 1e17;
 
 dtp_sweep_options dtp_sweep_defaults(void) {
-    dtp_sweep_options options = {.amp = dtp_amp_defaults(), .iterations = 5000, .trials = 100};
-    options.amp.damping = 0.95;
+    dtp_sweep_options options = {.amp = dtp_amp_defaults(), .trials = 100};
+    options.amp.damping = DAMPING;
+    options.iterations = dtp_sweep_cap(&options.amp);
     return options;
+}
+
+/* The error falls geometrically, at a rate in proportion to the damping. */
+size_t dtp_sweep_cap(const dtp_amp_options *amp) {
+    double decades = log(amp->tolerance) / log(dtp_amp_defaults().tolerance);
+    double factor = fmax(DAMPING / amp->damping, 1) * fmax(decades, 1);
+    return (size_t)round(CAP * fmin(factor, MAX_CAP_FACTOR));
 }
 
 dtp_status dtp_sweep_shard(dtp_sweep_options *options, uint64_t index, uint64_t count) {

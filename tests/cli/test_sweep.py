@@ -62,11 +62,29 @@ def test_shards_share_the_pilot_and_add_up_to_one_run(dtphase):
     assert all(later["nonzeros"] == whole["nonzeros"])
 
 
+@pytest.mark.parametrize("options, curve", [
+    ("", ""), ("--signal nonneg --matrix rademacher", "--signal nonneg"),
+    ("--denoiser mmse", "--denoiser mmse"), ("--matrix dct --algorithm vamp", "")])
+def test_the_transition_found_is_the_computed_one(dtphase, options, curve):
+    """The bias allowed, and four standard errors: a false alarm less than once in 10,000 runs."""
+    dtphase(f"sweep --size 500 --delta 0.5 --trials 25 {options} -o counts.dat")
+    fit = dtphase.table("fit counts.dat --confidence 0.99994")[0]
+    rho = dtphase.table(f"curve --delta 0.5 {curve}")["rho"][0]
+    assert fit["rho50_high"] - fit["rho50_low"] < 0.15 * rho
+    assert fit["rho50_low"] < 1.02 * rho and fit["rho50_high"] > 0.97 * rho
+
+
 def test_divergence_and_the_cap_are_outcomes(dtphase):
     cell = "sweep --size 200 --delta 0.5 --rho 0.1 --trials 4"
     assert dtphase.table(cell + " --matrix shifted:1")["diverged"] == 4
     assert "nan" not in dtphase(cell + " --matrix shifted:1 --each").stdout
     assert dtphase.table(cell + " --iterations 3")["capped"] == 4
+
+
+def test_the_default_cap_keeps_up_with_damping_and_tolerance(dtphase):
+    cell = "sweep --size 100 --delta 0.5 --rho 0.05 --trials 5 --damping 0.01 --tolerance 1e-12"
+    assert dtphase.table(cell + " --iterations 5000")["successes"] == 0
+    assert dtphase.table(cell)["successes"] == 5
 
 
 def test_own_matrix_sets_the_size(dtphase):

@@ -99,8 +99,8 @@ static size_t pilot_cells(logistic *law, dtp_sweep_options options, dtp_shape sc
     return count;
 }
 
-/* Transitions anywhere, from half as wide as the usual one to twice. One pilot in 100 misses (of
- * 20,000), so 12 misses in 300 are a false alarm once in 10,000 runs. */
+/* Transitions anywhere, from half as wide as the usual one to twice. The pilot misses 15 of 20,000,
+ * so 5 misses in 300 are a false alarm less than once in 10,000 runs. */
 START_TEST(the_pilot_straddles_the_transition_cheaply)
 {
     enum { RUNS = 300 };
@@ -122,7 +122,7 @@ START_TEST(the_pilot_straddles_the_transition_cheaply)
         }
         trials += law.trials_run;
     }
-    ck_assert_uint_lt(misses, 12);
+    ck_assert_uint_lt(misses, 5);
     ck_assert_uint_lt(trials, 36 * RUNS);
     ck_assert_double_gt(information, 0.5); /* 1 if every trial were at the centre itself */
 }

@@ -141,10 +141,11 @@ static void count_trials(const cli_args *args, const dtp_sweep_options *options,
 
 static int run(cli_args *args) {
     dtp_sweep_options options = {.amp = cli_amp_options(args),
-                                 .iterations = cli_count(args, &opt_iterations),
                                  .first_trial = cli_count(args, &opt_first_trial),
                                  .trials = cli_count(args, &opt_trials),
                                  .runner = cli_runner()};
+    cli_set_default(args, &opt_iterations, cli_text("%zu", dtp_sweep_cap(&options.amp)));
+    options.iterations = cli_count(args, &opt_iterations);
     if (options.amp.matrix.entries)
         cli_set_default(args, &opt_size, cli_text("%zu", options.amp.matrix.columns));
     if (cli_given(args, &opt_shard)) take_shard(cli_value(args, &opt_shard), &options);
@@ -190,7 +191,9 @@ static const cli_use uses[] = {
     {.option = &opt_first_trial, .fallback = "0"},
     {.option = &opt_shard},
     {.option = &opt_each},
-    {.option = &opt_iterations, .fallback = "5000", .help = "most steps in a trial"},
+    {.option = &opt_iterations,
+     .help = "most steps in a trial (default: 5000, or more with heavier damping or a tighter "
+             "tolerance)"},
     {.option = &opt_tolerance, .fallback = "1e-4"},
     {.option = &opt_damping, .fallback = "0.95"},
     {0}};

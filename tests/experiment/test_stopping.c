@@ -1,0 +1,77 @@
+/* The stopping rule, against the same trials run without one. */
+#include "simulate.h"
+
+#include <dtphase/sweep.h>
+#include <stdio.h>
+
+enum { CAP = 5000, TRIALS = 100 };
+
+static void keep(void *results, const dtp_trial *trial, const dtp_trial_result *result) {
+    ((dtp_trial_result *)results)[trial->index] = *result;
+}
+
+/* The first step whose mean squared error is within the goal, or 0 if none is. */
+static size_t first_passage(const dtp_amp_step *steps, size_t cap, double goal) {
+    for (size_t t = 1; t <= cap; t++)
+        if (steps[t].mse <= goal) return t;
+    return 0;
+}
+
+/* At the transition itself, where trials are slowest. The rule abandons about 1 trial in 100 that
+ * would have recovered, so 8 of these are a false alarm once in 100,000 runs. */
+START_TEST(giving_up_saves_most_steps_and_loses_few_recoveries)
+{
+    static const char *const matrices[] = {"gaussian", "dct"};
+    dtp_sweep_options options = dtp_sweep_defaults();
+    assert_ok(dtp_matrix_parse(matrices[_i], &options.amp.matrix));
+    options.trials = TRIALS;
+    dtp_shape shape = {200, 100, 39};
+    dtp_trial_result results[TRIALS];
+    assert_ok(dtp_sweep_each(&options, &shape, 1, keep, results));
+    dtp_amp_step *steps = traced(&options.amp, shape, CAP, TRIALS);
+    size_t lost = 0, failures = 0, failing_steps = 0;
+    for (size_t i = 0; i < TRIALS; i++) {
+        const dtp_amp_step *trace = steps + i * (CAP + 1);
+        size_t passage = first_passage(trace, CAP, 1e-8 * trace[0].mse);
+        if (results[i].outcome == DTP_OUTCOME_SUCCESS) {
+            ck_assert_uint_eq(results[i].iterations, passage);
+            continue;
+        }
+        failures++;
+        failing_steps += results[i].iterations;
+        lost += passage > 0;
+    }
+    free(steps);
+    fprintf(stderr, "lost %zu failures %zu steps %zu\n", lost, failures, failing_steps / failures);
+    ck_assert_uint_lt(lost, 8);
+    ck_assert_uint_lt(failing_steps, failures * CAP / 5);
+}
+END_TEST
+
+/* Little noise is bound by 10 sigma sqrt(n), and much noise by a tenth of the signal. */
+START_TEST(with_noise_success_is_an_error_near_the_noise)
+{
+    static const double sigmas[] = {1e-3, 0.015, 1};
+    dtp_sweep_options options = dtp_sweep_defaults();
+    double sigma = options.amp.model.sigma = sigmas[_i];
+    options.trials = 10;
+    options.iterations = 100;
+    dtp_shape shape = {400, 200, 20};
+    dtp_trial_result results[10];
+    assert_ok(dtp_sweep_each(&options, &shape, 1, keep, results));
+    dtp_amp_step *steps = traced(&options.amp, shape, 100, 10);
+    for (size_t i = 0; i < 10; i++) {
+        const dtp_amp_step *trace = steps + i * 101;
+        size_t passage = first_passage(trace, 100, fmin(50 * sigma * sigma, trace[0].mse / 100));
+        ck_assert_int_eq(results[i].outcome, passage ? DTP_OUTCOME_SUCCESS : DTP_OUTCOME_STALLED);
+        if (passage) ck_assert_uint_eq(results[i].iterations, passage);
+        if (sigma != sigmas[1]) ck_assert_int_eq(passage > 0, sigma < 1);
+    }
+    free(steps);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, giving_up_saves_most_steps_and_loses_few_recoveries, 0, 2);
+    tcase_add_loop_test(tests, with_noise_success_is_an_error_near_the_noise, 0, 3);
+}
