@@ -1,28 +1,28 @@
 /* Finds the transition by a Bayesian search, which one unlucky outcome cannot derail as it would a
  * bisection. It uses no theory, so it serves every ensemble, denoiser and noise level.
  *
- * The coordinate is u = sqrt(non-zero blocks). In it the success rate is close to
- * 1 / (1 + exp((u - centre) / width)), with a width near 0.3 at every size and delta. */
+ * The coordinate is u = sqrt(k). In it the success rate is close to
+ * 1 / (1 + exp((u - centre) / width)), with a width near 0.2 for most sizes, deltas and signals. */
 #include "experiment/stage.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { PROBES = 4, MAX_ROUNDS = 16, WIDTHS = 7 };
+enum { PROBES = 4, MAX_ROUNDS = 16, WIDTHS = 8 };
 
-static const double CENTRE_STEP = 0.1;
-static const double USUAL_WIDTH = 0.3, WIDTH_RATIO = 1.6; /* the second of the widths tried */
+static const double CENTRE_STEP = 0.08;
+static const double USUAL_WIDTH = 0.2, WIDTH_RATIO = 1.6; /* the second of the widths tried */
 static const double LOG_WIDTH_SPREAD = 0.6;
 /* The chance that a trial far from the transition has the other side's outcome. */
 static const double LAPSE = 0.005;
 /* The prior weight of a centre with more non-zeros than measurements. Only a discrete prior or a
  * bounded signal is recovered there. */
 static const double BEYOND_MEASUREMENTS = 0.05;
-/* In widths: how well the centre must be known, and the distance between probes and cells. */
-static const double PRECISION = 0.6, PROBE_STEP = 0.6, CELL_STEP = 0.8;
+/* In widths: the centre's 95% interval at the end, and the steps between probes and cells. */
+static const double PRECISION = 2.5, PROBE_STEP = 0.6, CELL_STEP = 0.8;
 
 typedef struct {
-    size_t blocks;
+    size_t nonzeros;
     bool success;
 } probe;
 
@@ -40,18 +40,18 @@ typedef struct {
     double *weight; /* of each centre */
 } pilot;
 
-static size_t centre_count(size_t blocks) {
-    return (size_t)((sqrt((double)blocks) + 1) / CENTRE_STEP) + 1;
+static size_t centre_count(size_t size) {
+    return (size_t)((sqrt((double)size) + 1) / CENTRE_STEP) + 1;
 }
 
-static size_t blocks_at(double u, size_t most) {
-    return (size_t)fmin(fmax(round(u * fabs(u)), 1), (double)most);
+static size_t blocks_at(double u, size_t block, size_t most) {
+    return (size_t)fmin(fmax(round(u * fabs(u) / (double)block), 1), (double)most);
 }
 
 static double likelihood(const search *s, double centre, double width) {
     double product = 1;
     for (const probe *p = s->probes; p < s->probes + s->seen; p++) {
-        double z = (sqrt((double)p->blocks) - centre) / width;
+        double z = (sqrt((double)p->nonzeros) - centre) / width;
         product *= LAPSE + (1 - 2 * LAPSE) / (1 + exp(fmin(p->success ? z : -z, 30)));
     }
     return product;
@@ -65,7 +65,7 @@ static double quantile(const double *weight, size_t count, double mass) {
 
 /* Updates the estimates and chooses the next round's probes. Returns false when none is needed. */
 static bool plan(const pilot *p, search *s) {
-    size_t most = s->shape.size / p->block, count = centre_count(most);
+    size_t most = s->shape.size / p->block, count = centre_count(s->shape.size);
     double total = 0, log_width = 0;
     for (size_t i = 0; i < count; i++) p->weight[i] = 0;
     for (int w = 0; w < WIDTHS; w++) {
@@ -74,7 +74,7 @@ static bool plan(const pilot *p, search *s) {
         double prior = pow(1 + pow(shift / LOG_WIDTH_SPREAD, 2) / 4, -2.5);
         for (size_t i = 0; i < count; i++) {
             double centre = (double)i * CENTRE_STEP, mass = prior * likelihood(s, centre, width);
-            if (centre * centre * p->block > s->shape.measurements) mass *= BEYOND_MEASUREMENTS;
+            if (centre * centre > s->shape.measurements) mass *= BEYOND_MEASUREMENTS;
             p->weight[i] += mass;
             total += mass;
             log_width += mass * log(width);
@@ -82,14 +82,14 @@ static bool plan(const pilot *p, search *s) {
     }
     s->centre = quantile(p->weight, count, total / 2);
     s->width = exp(log_width / total);
-    /* A quarter of the 95% interval: a standard deviation that minds the tails. */
-    double spread =
-        (quantile(p->weight, count, 0.975 * total) - quantile(p->weight, count, 0.025 * total)) / 4;
-    if (spread <= PRECISION * s->width || s->seen == MAX_ROUNDS * PROBES) return false;
+    double low = quantile(p->weight, count, 0.025 * total);
+    double high = quantile(p->weight, count, 0.975 * total);
+    bool is_known = high - low <= PRECISION * s->width || high * high - low * low <= 2 * p->block;
+    if (is_known || s->seen == MAX_ROUNDS * PROBES) return false;
     for (int j = 0; j < PROBES; j++) {
         double u = quantile(p->weight, count, total * (j + 1) / (PROBES + 1));
         u += (j - (PROBES - 1) / 2.0) * PROBE_STEP * s->width;
-        s->probes[s->seen + j].blocks = blocks_at(u, most);
+        s->probes[s->seen + j].nonzeros = blocks_at(u, p->block, most) * p->block;
     }
     return true;
 }
@@ -99,7 +99,7 @@ static uint64_t describe(void *context, uint64_t i, dtp_trial *trial) {
     const search *s = p->open[i / PROBES];
     size_t turn = s->seen + i % PROBES;
     trial->shape = s->shape;
-    trial->shape.nonzeros = s->probes[turn].blocks * p->block;
+    trial->shape.nonzeros = s->probes[turn].nonzeros;
     trial->index = DTP_FIRST_PILOT_TRIAL + turn;
     return i;
 }
@@ -135,10 +135,10 @@ static dtp_status run_rounds(const dtp_sweep_options *options, pilot *p) {
 /* Cells that would round to one count, or fall outside 1 .. N, move to the nearest free counts. */
 static size_t place_cells(const search *s, size_t block, dtp_shape *cells) {
     size_t most = s->shape.size / block, count = most < DTP_PILOT_CELLS ? most : DTP_PILOT_CELLS;
-    size_t middle = blocks_at(s->centre, most), half = count / 2, last = 0;
+    size_t middle = blocks_at(s->centre, block, most), half = count / 2, last = 0;
     for (size_t j = 0; j < count; j++) {
         double offset = (double)j - (double)half;
-        double blocks = (double)blocks_at(s->centre + offset * CELL_STEP * s->width, most);
+        double blocks = (double)blocks_at(s->centre + offset * CELL_STEP * s->width, block, most);
         blocks = j < half ? fmin(blocks, middle + offset) : fmax(blocks, middle + offset);
         last = (size_t)fmin(fmax(blocks, last + 1), most - (count - 1 - j));
         cells[j] = s->shape;

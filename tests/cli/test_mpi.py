@@ -68,7 +68,8 @@ def test_a_failure_on_another_rank_ends_all_ranks_with_one_line(dtphase):
 
 
 def test_a_full_disk_ends_all_ranks_with_one_line(dtphase):
-    words = SWEEP + " --rho 0 --trials 1e8 -o out.dat"
+    """The limit leaves room for MPI's own files. A list fills the journal in long strides."""
+    words = "sweep --size 20:1:219 --delta 0.5 --rho 0 --trials 1e5 --each -o out.dat"
     done = mpirun(dtphase, 3, words, status=3, wrapper=on_rank(0, "ulimit -f 10000"))
     assert done.stderr == "dtphase sweep: cannot write 'out.dat.journal': File too large\n"
 

@@ -2,7 +2,6 @@
 #include "simulate.h"
 
 #include <dtphase/sweep.h>
-#include <stdio.h>
 
 enum { CAP = 5000, TRIALS = 100 };
 
@@ -17,7 +16,7 @@ static size_t first_passage(const dtp_amp_step *steps, size_t cap, double goal) 
     return 0;
 }
 
-/* At the transition itself, where trials are slowest. The rule abandons about 1 trial in 100 that
+/* At the transition itself, where trials are slowest. The rule abandons under 1 trial in 100 that
  * would have recovered, so 8 of these are a false alarm once in 100,000 runs. */
 START_TEST(giving_up_saves_most_steps_and_loses_few_recoveries)
 {
@@ -42,7 +41,6 @@ START_TEST(giving_up_saves_most_steps_and_loses_few_recoveries)
         lost += passage > 0;
     }
     free(steps);
-    fprintf(stderr, "lost %zu failures %zu steps %zu\n", lost, failures, failing_steps / failures);
     ck_assert_uint_lt(lost, 8);
     ck_assert_uint_lt(failing_steps, failures * CAP / 5);
 }

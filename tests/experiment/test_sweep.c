@@ -110,7 +110,7 @@ START_TEST(the_pilot_straddles_the_transition_cheaply)
         size_t size = (size_t)draw_log_uniform(300, 20000);
         dtp_shape scan = {size, (size_t)(size * draw_uniform(0.1, 1)), 0}, cells[DTP_PILOT_CELLS];
         logistic law = {.centre = scan.measurements * draw_uniform(0.2, 0.8)};
-        law.width = 0.6 * sqrt(law.centre) * draw_log_uniform(0.5, 2);
+        law.width = 0.4 * sqrt(law.centre) * draw_log_uniform(0.5, 2);
         dtp_sweep_options options = dtp_sweep_defaults();
         options.amp.seed = (uint64_t)run;
         ck_assert_uint_eq(pilot_cells(&law, options, scan, cells), DTP_PILOT_CELLS);
