@@ -35,32 +35,31 @@ typedef struct {
 } dtp_lasso;
 
 /* Starts at x = 0. Release it even after a failure. */
-dtp_status dtp_lasso_start(dtp_lasso *lasso, const dtp_system *system, bool one_sided);
-void dtp_lasso_release(dtp_lasso *lasso);
+dtp_status dtp_lasso_start(dtp_lasso *s, const dtp_system *system, bool one_sided);
+void dtp_lasso_release(dtp_lasso *s);
 
 /* Lowers the penalty to `lambda` > 0. Returns whether the optimum was reached. */
-bool dtp_lasso_descend(dtp_lasso *lasso, double lambda);
+bool dtp_lasso_descend(dtp_lasso *s, double lambda);
 
 /* How hard a gradient pulls its column away from zero. */
-static inline double dtp_lasso_strength(const dtp_lasso *lasso, double gradient) {
-    return lasso->one_sided ? gradient : fabs(gradient);
+static inline double dtp_lasso_strength(const dtp_lasso *s, double gradient) {
+    return s->one_sided ? gradient : fabs(gradient);
 }
 
 /* The rounding in a unit column's gradient. */
-double dtp_lasso_noise(const dtp_lasso *lasso);
+double dtp_lasso_noise(const dtp_lasso *s);
 
 /* Closes the factorisation, and the members with it. */
-void dtp_lasso_compact(dtp_lasso *lasso);
+void dtp_lasso_compact(dtp_lasso *s);
 
 /* Minus the objective's derivative along each active column, at the residual r. */
-void dtp_lasso_imbalances(const dtp_lasso *lasso, const double *r, double lambda,
-                          double *imbalances);
+void dtp_lasso_imbalances(const dtp_lasso *s, const double *r, double lambda, double *imbalances);
 
 /* r -= (active columns) values. */
-void dtp_lasso_subtract(const dtp_lasso *lasso, const double *values, double *r);
+void dtp_lasso_subtract(const dtp_lasso *s, const double *values, double *r);
 
 /* Solves for the penalty `lambda`, or for its limit 0, and writes x in the caller's units. For the
  * limit, `gap` is the relative duality gap. Returns whether it got there. It ends the descent. */
-bool dtp_lasso_solve(dtp_lasso *lasso, double lambda, double *x, double *gap);
+bool dtp_lasso_solve(dtp_lasso *s, double lambda, double *x, double *gap);
 
 #endif

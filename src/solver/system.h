@@ -39,7 +39,7 @@ typedef struct {
 } dtp_spectrum;
 
 dtp_status dtp_system_decompose(const dtp_system *system, const double *norms, dtp_arena *arena,
-                                dtp_spectrum *spectrum);
+                                dtp_spectrum *svd);
 
 /* The same equations, recombined so that with unit columns the rows would be orthonormal. Those
  * that only repeat the others go, with the part of y that no x can reach. */

@@ -94,7 +94,7 @@ static const cli_use uses[] = {
     {.option = &opt_lambda,
      .help =
          "LASSO penalty in |y - Ax|^2 / 2 + lambda |x|_1 (default: the least |x|_1 with Ax = y)"},
-    {.option = &opt_signal, .fallback = "signed", .help = "signal class: signed or nonneg"},
+    {.option = &opt_signal, .fallback = "signed", .help = "signal class; the first two are served"},
     {.option = &opt_denoiser,
      .fallback = "soft",
      .help = "soft for l1, or mmse for the posterior mean"},
