@@ -4,32 +4,36 @@
 
 #include <math.h>
 
-/* x has settled when an undamped step would move it by this share of its posterior standard
- * deviation, or by its rounding. */
-static const double SETTLED = 1e-4, ROUNDING = 1e-13;
+/* x has settled when an undamped step would move it by SETTLED of its posterior standard deviation
+ * and tau by STEADY of itself, or when it moves only by rounding. */
+static const double SETTLED = 1e-4, STEADY = 1e-3, ROUNDING = 1e-13;
 
 /* Each try that does not settle is followed by one with steps half as long and twice as many. */
 enum { TRIES = 4, FIRST_STEPS = 400, CALM_STEPS = 3 };
 static const double FIRST_DAMPING = 0.8;
 
-static bool is_calm(const dtp_estimate *e) {
-    double moved = 0, allowed = 0;
+static bool is_calm(const dtp_estimate *e, double last_tau) {
+    double moved = 0, variance = 0, square = 0, damping = e->options.damping;
     for (size_t j = 0; j < e->form.system.columns; j++) {
         const dtp_entry *x = &e->entries[j];
         double width = e->now.scale * e->form.weights[j];
         moved += pow(width * x->moved, 2);
-        allowed += pow(width * SETTLED * e->options.damping, 2) * x->variance +
-                   pow(width * ROUNDING * x->mean, 2);
+        variance += width * width * x->variance;
+        square += pow(width * x->mean, 2);
     }
-    return moved <= allowed;
+    if (sqrt(moved) <= ROUNDING * sqrt(square)) return true;
+    return sqrt(moved) <= SETTLED * damping * sqrt(variance) &&
+           fabs(e->it.channel.tau - last_tau) <= STEADY * damping * last_tau;
 }
 
 static bool settle(dtp_estimate *e, size_t steps) {
-    for (int calm = 0; calm < CALM_STEPS; calm = is_calm(e) ? calm + 1 : 0) {
+    for (int calm = 0; calm < CALM_STEPS;) {
         if (e->it.steps == steps) return false;
+        double last_tau = e->it.channel.tau;
         dtp_estimate_step(e);
         /* No sound step leaves an error far above that of x = 0. */
         if (!(e->it.channel.tau < 1e50 && e->it.variance < 100 * e->power)) return false;
+        calm = is_calm(e, last_tau) ? calm + 1 : 0;
     }
     return true;
 }
