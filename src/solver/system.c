@@ -22,7 +22,7 @@ static double cells(const dtp_system *system) {
     return (double)system->rows * (double)system->columns;
 }
 
-DTP_FAST static double dot(const double *a, const double *b, size_t count) {
+DTP_FAST static double dot_in_lanes(const double *a, const double *b, size_t count) {
     enum { LANES = 16 };
     double lanes[LANES] = {0}, sum = 0;
     size_t i = 0;
@@ -33,9 +33,9 @@ DTP_FAST static double dot(const double *a, const double *b, size_t count) {
     return sum;
 }
 
-double dtp_dot(const double *a, const double *b, size_t count) { return dot(a, b, count); }
+double dtp_dot(const double *a, const double *b, size_t count) { return dot_in_lanes(a, b, count); }
 
-double dtp_norm(const double *a, size_t count) { return sqrt(dot(a, a, count)); }
+double dtp_norm(const double *a, size_t count) { return sqrt(dot_in_lanes(a, a, count)); }
 
 double dtp_max_abs(const double *a, size_t count) {
     double largest = 0;

@@ -60,17 +60,16 @@ def compare_lasso(folder: Path, name: str, a: Array, share: float) -> Comparison
     options = f"--lambda {penalty!r}"
     ours = vector(recover(folder, options))
     assert kkt_residual(a, y, penalty, ours) <= 1e-8 * penalty
-    tolerance = 1e-8 * share * 100
-    while kkt_residual(a, y, penalty, theirs := fit_lasso(folder, penalty, tolerance)) > (
-        1e-8 * penalty
-    ):
-        tolerance /= 10
-        assert tolerance > 1e-16
+    for tolerance in share * np.logspace(-5, -12, 8):
+        theirs = fit_lasso(folder, penalty, tolerance)
+        if kkt_residual(a, y, penalty, theirs) <= 1e-8 * penalty:
+            break
+    assert kkt_residual(a, y, penalty, theirs) <= 1e-8 * penalty
     assert np.linalg.norm(ours - theirs) <= 1e-5 * np.linalg.norm(ours)
     baseline, time = best_times(
         lambda: fit_lasso(folder, penalty, tolerance), lambda: recover(folder, options)
     )
-    work = f"LASSO, {name} {len(a)} x {a.shape[1]}, lambda {share:g} of max: scikit-learn"
+    work = f"LASSO, {len(a)} x {a.shape[1]}, {name}, {share:g} lambda_max: sklearn"
     return Comparison(work, baseline, time, 2)
 
 
@@ -95,6 +94,6 @@ def comparisons() -> Iterator[Comparison]:
         gaussian = make_matrix(2000, 4000, 0)
         yield compare_lasso(folder, "Gaussian", gaussian, 0.1)
         yield compare_lasso(folder, "Gaussian", gaussian, 0.001)
-        yield compare_lasso(folder, "condition 1000,", make_matrix(2000, 4000, 1000), 0.01)
+        yield compare_lasso(folder, "condition 1000", make_matrix(2000, 4000, 1000), 0.01)
         yield compare_l1(folder, "below", 60)
         yield compare_l1(folder, "above", 180)

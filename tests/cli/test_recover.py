@@ -64,7 +64,7 @@ def report_of(text):
 def test_mmse_learns_what_it_is_not_told(dtphase, tmp_path):
     _, _, x = save_problem(tmp_path, rows=200, columns=400, nonzeros=20, sigma=3, scale=1000)
     found = dtphase.table("recover A.npy y.txt --denoiser mmse")["x"]
-    # Least squares on the true support would leave about 1.3e-4 of |x|.
+    # Least squares on the true support would leave about 1e-4 of |x|.
     assert np.linalg.norm(found - x) < 5e-4 * np.linalg.norm(x)
     learned = report_of(dtphase("recover A.npy y.txt --denoiser mmse").stdout)
     assert learned["rho"] == pytest.approx(0.05, rel=0.1)
