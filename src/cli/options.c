@@ -2,9 +2,6 @@
 
 #include <dtphase/dtphase.h>
 
-#pragma weak dtp_algorithm_name_at
-#pragma weak dtp_matrix_name_at
-
 const cli_option opt_delta = {.name = "delta",
                               .kind = CLI_REAL,
                               .help = "measurements per unknown, n/N",

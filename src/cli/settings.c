@@ -1,14 +1,10 @@
 #include "cli/settings.h"
+#include "cli/matrix_file.h"
 #include "cli/options.h"
+#include "cli/weights.h"
 
 #include <math.h>
-
-#pragma weak dtp_amp_defaults
-#pragma weak dtp_algorithm_parse
-#pragma weak dtp_matrix_parse
-/* cli/weights.c and cli/matrix_file.c */
-__attribute__((weak)) const dtp_network *cli_load_weights(const char *path);
-__attribute__((weak)) dtp_matrix cli_matrix(const char *name_or_path);
+#include <strings.h>
 
 dtp_signal cli_signal(const cli_args *args) {
     dtp_signal signal = dtp_signal_signed();
@@ -20,6 +16,7 @@ dtp_signal cli_signal(const cli_args *args) {
 dtp_model cli_model(cli_args *args) {
     dtp_model model = dtp_model_defaults();
     model.signal = cli_signal(args);
+    if (cli_given(args, &opt_weights)) cli_set_default(args, &opt_denoiser, "learned");
     const char *prior = cli_value(args, &opt_prior), *denoiser = cli_value(args, &opt_denoiser);
     if (prior) cli_require(dtp_prior_parse(prior, &model.prior));
     if (denoiser) cli_require(dtp_denoiser_parse(denoiser, &model.denoiser));
@@ -32,6 +29,8 @@ dtp_model cli_model(cli_args *args) {
         model.lambda = cli_real(args, &opt_lambda);
         model.tuning = DTP_TUNING_LAMBDA;
     }
+    if (denoiser && strcasecmp(denoiser, "learned") != 0)
+        cli_refuse(args, &opt_weights, "applies only to --denoiser learned");
     if (cli_given(args, &opt_weights))
         model.network = cli_load_weights(cli_value(args, &opt_weights));
     cli_require(dtp_model_check(&model));
@@ -47,10 +46,7 @@ dtp_amp_options cli_amp_options(cli_args *args) {
     options.onsager = !cli_given(args, &opt_no_onsager);
     options.seed = cli_count(args, &opt_seed);
     if (cli_value(args, &opt_tolerance)) options.tolerance = cli_real(args, &opt_tolerance);
-    if (cli_matrix)
-        options.matrix = cli_matrix(cli_value(args, &opt_matrix));
-    else
-        cli_require(dtp_matrix_parse(cli_value(args, &opt_matrix), &options.matrix));
+    options.matrix = cli_matrix(cli_value(args, &opt_matrix));
     return options;
 }
 

@@ -6,7 +6,7 @@
 
 /* Marks a static function to be compiled twice, for the baseline and for AVX2 with FMA; the loader
  * picks one. Only static functions: other clones escape hidden visibility. What it calls must be
- * DTP_INLINE to share the faster instructions. */
+ * DTP_INLINE to share the faster instructions. clang 14 needs its name unique in the program. */
 #ifdef DTP_CLONE_TARGET
 #define DTP_FAST __attribute__((target_clones(DTP_CLONE_TARGET, "default")))
 #else

@@ -1,4 +1,5 @@
 #include "experiment/instance.h"
+#include "model/signal.h"
 
 #include <dtphase/amp.h>
 #include <dtphase/evolution.h>
@@ -72,7 +73,8 @@ static dtp_amp_summary summarise(const dtp_amp_step *steps, size_t stride, size_
 static bool follows_state_evolution(const dtp_amp_options *options) {
     return options->algorithm->follows_state_evolution && options->damping == 1 &&
            options->onsager && options->matrix.ensemble->centred_and_independent &&
-           !options->model.function;
+           !options->model.function &&
+           !(options->model.network && options->model.signal.kind->boxed);
 }
 
 dtp_status dtp_amp_summarise(const dtp_amp_options *options, dtp_shape shape, size_t iterations,

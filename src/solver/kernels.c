@@ -116,14 +116,14 @@ DTP_INLINE void round_trip_rows(dtp_rows rows, dtp_format format, const float *s
     for (; i < rows.count; i++) round_trip_band(rows, i, 1, format, scales, z, r, back);
 }
 
-DTP_FAST static void dot(dtp_rows rows, const float *x, float *a, const float *y, float *b) {
+DTP_FAST static void dot_floats(dtp_rows rows, const float *x, float *a, const float *y, float *b) {
     if (y)
         dot_rows(rows, true, x, a, y, b);
     else
         dot_rows(rows, false, x, a, x, a);
 }
 
-DTP_FAST static void add(dtp_rows rows, const float *a, float *x, const float *b, float *y) {
+DTP_FAST static void add_floats(dtp_rows rows, const float *a, float *x, const float *b, float *y) {
     if (y)
         add_rows(rows, true, a, x, b, y);
     else
@@ -159,11 +159,11 @@ DTP_FAST static float pack(const float *row, size_t length, int32_t *packed) {
 }
 
 void dtp_rows_dot(dtp_rows rows, const float *x, float *a, const float *y, float *b) {
-    dot(rows, x, a, y, b);
+    dot_floats(rows, x, a, y, b);
 }
 
 void dtp_rows_add(dtp_rows rows, const float *a, float *x, const float *b, float *y) {
-    add(rows, a, x, b, y);
+    add_floats(rows, a, x, b, y);
 }
 
 void dtp_rows_round_trip(dtp_rows rows, dtp_format format, const float *scales, const float *z,

@@ -1,5 +1,7 @@
 import numpy as np
 
+from conftest import ROOT
+
 
 def test_summary_is_that_of_the_trials(dtphase):
     words = "amp --size 400 --trials 7 --iterations 5 --sigma 0.1"
@@ -41,3 +43,10 @@ def test_refusals(dtphase):
     dtphase.refuses("amp --signal nonneg --prior sign", saying="negative")
     dtphase.refuses("amp --algorithm vamp --lambda 1", saying="not lambda")
     dtphase.refuses("amp --matrix hadamard", saying="power of 2")
+
+
+def test_weights_are_never_ignored(dtphase):
+    weights = ROOT / "data/gauss-0.1.weights"
+    implied = dtphase("amp --size 100 --weights", weights).stdout
+    assert implied == dtphase("amp --size 100 --denoiser learned --weights", weights).stdout
+    dtphase.refuses("amp --denoiser mmse --weights", weights, saying="only to --denoiser learned")
