@@ -1,4 +1,4 @@
-"""Reading a 100 MB matrix, and fitting count tables, as whole commands."""
+"""Reading a 100 MB matrix, and fitting count tables."""
 
 import io
 import tempfile
@@ -37,8 +37,12 @@ def race(work: str, path: Path, *readers: Callable[[], Array]) -> Comparison:
     np.save(copy, matrix)
     delta = len(matrix) / matrix.shape[1]
     assert use_matrix(path, delta) == use_matrix(copy, delta)
-    ours, *theirs = best_times(partial(use_matrix, path, 0.002), *readers)
-    return Comparison(work, min(theirs), ours, 2)
+    # Python's start-up is not counted, so the command's is taken off: its time on the rows used.
+    np.save(copy, matrix[: round(0.002 * matrix.shape[1])])
+    ours, start, *theirs = best_times(
+        partial(use_matrix, path, 0.002), partial(use_matrix, copy, 0.002), *readers, rounds=5
+    )
+    return Comparison(work, min(theirs), ours - start, 2)
 
 
 def matrices(folder: Path) -> Iterator[Comparison]:
@@ -48,7 +52,7 @@ def matrices(folder: Path) -> Iterator[Comparison]:
         ("100 MB of text, 19 digits", rng.normal(size=(1400, 2800)), "%.18e", " "),
         ("100 MB of CSV, 6 digits", rng.normal(size=(2340, 4680)), "%.6g", ","),
         ("25 MB of CSV, 0 and 1", rng.integers(2, size=(2500, 5000)), "%d", ","),
-        ("2 MB of CSV, 15 digits", rng.normal(size=(100, 1100)), "%.15g", ","),
+        ("5 MB of CSV, 15 digits", rng.normal(size=(250, 1100)), "%.15g", ","),
     ):
         np.savetxt(path, matrix, fmt=layout, delimiter=separator)
         yield race(
@@ -79,7 +83,8 @@ def fit_with_numpy(path: Path) -> list[float]:
 
 def fits(folder: Path) -> Iterator[Comparison]:
     path = folder / "counts.csv"
-    delta, share = (a.ravel() for a in np.meshgrid(np.linspace(0.1, 0.9, 1000), np.r_[0.2:0.6:30j]))
+    delta = np.repeat(np.linspace(0.1, 0.9, 1000), 30)
+    share = np.tile(np.linspace(0.2, 0.6, 30), 1000)
     successes = np.random.default_rng(2).binomial(100, expit((0.4 - share) / 0.03))
     table = pd.DataFrame(dict(delta=delta, rho=share * delta, trials=100, successes=successes))
     table.to_csv(path, index=False)

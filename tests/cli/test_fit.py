@@ -8,6 +8,7 @@ import pytest
 from scipy.optimize import root
 from scipy.special import expit
 
+RECORD = "# dtphase 0.1.0, table format 1\n# dtphase sweep --signal signed "
 NONZEROS = np.array([160, 180, 200, 220])
 SUCCESSES = np.array([19, 15, 6, 2])
 
@@ -24,10 +25,10 @@ RHO50, WIDTH = likeliest(NONZEROS / 1000, SUCCESSES, 20)
 
 def counts(settings="--seed 1", first=0, successes=SUCCESSES, measurements=500):
     """A table in the layout that `sweep` writes."""
-    return (
-        "size measurements nonzeros trials successes first_trial\n"
-        f"# dtphase 0.1.0, table format 1\n# dtphase sweep --signal signed {settings}\n"
-    ) + "".join(f"1000 {measurements} {k} 20 {s} {first}\n" for k, s in zip(NONZEROS, successes))
+    names = "size measurements nonzeros trials successes first_trial"
+    return f"{names}\n{RECORD}{settings}\n" + "".join(
+        f"1000 {measurements} {k} 20 {s} {first}\n" for k, s in zip(NONZEROS, successes)
+    )
 
 
 @pytest.fixture
@@ -99,13 +100,24 @@ def test_settings_are_kept_apart(dtphase, save, setting, name, labels):
 
 def test_one_row_a_trial(dtphase, save):
     failures = ["stalled", "capped", "diverged"]
-    head = "size measurements nonzeros trial outcome\n" + counts().split("\n", 1)[1].split("1000")[0]
+    head = "size measurements nonzeros trial outcome\n" + RECORD + "--seed 1 --each\n"
     save(a=counts(), each=head + "".join(
         f"1000 500 {k} {t} {'success' if t < s else failures[t % 3]}\n"
         for k, s in zip(NONZEROS, SUCCESSES) for t in range(20)
     ))
     assert dtphase.table("fit each") == dtphase.table("fit a")
     dtphase.refuses("fit a each", saying="both count trial 0")
+
+
+def test_a_sweep_fits_alike_in_every_form(dtphase):
+    sweep = "sweep --size 100 --delta 0.4,0.6 --rho-dt 0.2:0.1:0.6 --trials 10 -o"
+    for rest in "all", "each --each --digits 3", "one --shard 1/2", "two.csv --shard 2/2":
+        dtphase(f"{sweep} {rest}")
+    whole = dtphase.table("fit all")
+    assert list(whole["trials"]) == [50, 50] and np.isfinite(whole["rho50"]).all()
+    for files in "each", "two.csv one":
+        assert list(dtphase.table(f"fit {files}")["rho50"]) == list(whole["rho50"])
+    dtphase.refuses("fit all two.csv", saying="both count trial 5")
 
 
 def theirs():

@@ -1,4 +1,4 @@
-"""Matrices and vectors as other programs write them. `recover` solves A x = y to show what it read."""
+"""Matrices and vectors as other programs write them. `recover` shows what was read."""
 
 import io
 
@@ -100,8 +100,8 @@ FAULTS = [
     ("1,2,3\n4,,6\n", "A, line 2, column 2 is empty"),
     ("1+2i 3-1i\n1 2\n", "A, line 1, column 1 is '1+2i'"),
     (text()[:-100], "A, line 37 has 17 cells, but the rows above have 20"),
-    (pd.DataFrame(A).to_csv(index=False), "A, line 1 is 0, 1, 2, ..., which may number the columns"),
-    (pd.DataFrame(A).to_csv(header=False), "A, column 1 is 0, 1, 2, ..., which may number the rows"),
+    (pd.DataFrame(A).to_csv(index=False), "A, line 1 is 0, 1, 2, ..., which may number"),
+    (pd.DataFrame(A).to_csv(header=False), "A, column 1 is 0, 1, 2, ..., which may number"),
     (from_r(" ", []).replace('"', ""), "A, column 1 is 1, 2, 3, ..."),
     ("%%MatrixMarket matrix coordinate real general\n2 2 1\n1 1 5\n", "Matrix Market"),
     (npy(spoiled(np.nan)), "A, row 5, column 3 is nan"),

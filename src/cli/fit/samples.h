@@ -29,9 +29,9 @@ typedef struct {
 /* The items of a list such as "a, b". NULL is the empty list. */
 fit_names fit_split_names(const char *list);
 
-/* The tables at `paths`, with the columns renamed as the pairs ours=theirs say. Both lists of
+/* The tables at `paths`, with the columns renamed as the `list` of ours=theirs says. Both lists of
  * files end with NULL. */
-cli_data *const *fit_read_tables(const char *const *paths, fit_names pairs);
+cli_data *const *fit_read_tables(const char *const *paths, fit_names list);
 
 /* Every row that has trials. */
 fit_samples fit_read_samples(const cli_args *args, cli_data *const *tables, fit_names by);

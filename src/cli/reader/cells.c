@@ -99,12 +99,8 @@ cli_cells cli_split(cli_span line, char separator, cli_buffer *store) {
     return cells;
 }
 
-typedef struct {
-    size_t numbers, words;
-} tally;
-
-static tally count_kinds(cli_cells cells) {
-    tally sum = {0};
+static cli_tally count_kinds(cli_cells cells) {
+    cli_tally sum = {0};
     for (size_t i = 0; i < cells.count; i++) {
         sum.numbers += cells.at[i].kind <= CLI_CELL_MISSING;
         sum.words += cells.at[i].kind == CLI_CELL_TEXT;
@@ -116,11 +112,11 @@ static tally count_kinds(cli_cells cells) {
  * numbers and add no words, or be all that finds more than one number. */
 char cli_find_separator(cli_span line, cli_buffer *store) {
     char separator = ' ';
-    tally best = {0};
+    cli_tally best = {0};
     for (const char *other = ";\t,"; *other; other++) {
         if (!strchr(line.start, *other)) continue;
         cli_cells cells = cli_split(line, *other, store);
-        tally sum = count_kinds(cells);
+        cli_tally sum = count_kinds(cells);
         if (cells.count > 1 && (separator == ' ' || sum.numbers > best.numbers ||
                                 (sum.numbers == best.numbers && sum.words < best.words))) {
             separator = *other;
@@ -128,7 +124,7 @@ char cli_find_separator(cli_span line, cli_buffer *store) {
         }
     }
     if (separator == ' ' || best.words == 0) return separator;
-    tally sum = count_kinds(cli_split(line, ' ', store));
+    cli_tally sum = count_kinds(cli_split(line, ' ', store));
     if (sum.numbers >= best.numbers && sum.words < best.words && sum.numbers > 1) return ' ';
     return sum.numbers > best.numbers && (sum.words <= best.words || best.numbers < 2) ? ' '
                                                                                        : separator;

@@ -29,6 +29,10 @@ typedef struct {
     bool unclosed; /* the line ends inside quotes */
 } cli_cells;
 
+typedef struct {
+    size_t numbers, words;
+} cli_tally;
+
 /* The separator ' ' stands for any run of spaces and tabs. The cells are kept in `store`. */
 cli_cells cli_split(cli_span line, char separator, cli_buffer *store);
 

@@ -22,12 +22,8 @@ static bool looks_numeric(const cli_cell *cell) {
     return joints < 2;
 }
 
-typedef struct {
-    size_t numbers, words;
-} tally;
-
-static tally count_looks(cli_cells cells) {
-    tally sum = {0};
+static cli_tally count_looks(cli_cells cells) {
+    cli_tally sum = {0};
     for (size_t i = 0; i < cells.filled; i++) {
         bool numeric = looks_numeric(&cells.at[i]);
         sum.numbers += numeric;
@@ -55,7 +51,7 @@ static bool fits(cli_cells names, cli_cells row) {
 
 bool cli_is_first_row(cli_cells row, char separator, const cli_line *above, size_t count,
                       cli_buffer *store) {
-    tally sum = count_looks(row);
+    cli_tally sum = count_looks(row);
     if (is_numbered_header(row)) return false;
     if (sum.numbers > sum.words) return true;
     if (sum.numbers == 0 || count == 0) return false;
