@@ -71,6 +71,12 @@ def test_shards_and_seeds_are_pooled(dtphase, save):
         assert fit["trials"] == 240 and fit["rho50"] == pytest.approx(expected, rel=1e-12)
 
 
+def test_the_fit_does_not_replace_its_counts(dtphase, save, tmp_path):
+    save(a=counts())
+    dtphase.refuses("fit a -o ./a", saying="is also an input")
+    assert (tmp_path / "a").read_text() == counts()
+
+
 def test_no_trial_is_counted_twice(dtphase, save):
     save(a=counts(), b=counts(first=19), joined=counts() + counts("--seed 1.0"))
     dtphase.refuses("fit a a", saying="a, line 4 and a, line 4 both count trial 0")
