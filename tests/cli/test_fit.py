@@ -82,6 +82,8 @@ def test_no_trial_is_counted_twice(dtphase, save):
     dtphase.refuses("fit a a", saying="a, line 4 and a, line 4 both count trial 0")
     dtphase.refuses("fit b a", saying="a, line 4 and b, line 4 both count trial 19")
     dtphase.refuses("fit joined", saying="line 4 and joined, line 11 both count")
+    save(stripped=counts().replace(RECORD, "# "))
+    dtphase.refuses("fit stripped a", saying="stripped, line 3 has no seed")
     plain = "delta rho_dt trials successes\n0.5 0.3 9 8\n0.5 0.4 9 1\n"
     save(c=plain, d=plain.replace(" ", ","))
     dtphase.refuses("fit c d", saying="c and d are the same table")

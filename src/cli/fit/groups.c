@@ -131,8 +131,15 @@ static void check_columns(const fit_sample *a, const fit_sample *b, const choice
     }
 }
 
-static void check_overlap(const fit_sample *a, const fit_sample *b) {
-    if (a->numbered && b->first < a->first + a->trials)
+/* Of two neighbours in one cell. A missing seed sorts after the others. */
+static void check_overlap(const fit_sample *a, const fit_sample *b, bool same_seed) {
+    if (!a->numbered) return;
+    if (!same_seed && !*b->seed)
+        cli_fail(CLI_BAD_INPUT,
+                 "%s has no seed, so it may count the trials of %s again; keep the table's "
+                 "comments, or add a column 'seed'",
+                 place(b), place(a));
+    if (same_seed && b->first < a->first + a->trials)
         cli_fail(CLI_BAD_INPUT,
                  "%s and %s both count trial %" PRIu64 " of one cell and seed; "
                  "give each table once, and new runs another --seed",
@@ -164,7 +171,7 @@ fit_groups fit_group_samples(fit_samples samples, fit_names by, fit_names pooled
         } else if (change > IN_RHO) {
             check_columns(sample - 1, sample, &chosen);
         }
-        if (change == IN_FIRST) check_overlap(sample - 1, sample);
+        if (change > IN_RHO) check_overlap(sample - 1, sample, change == IN_FIRST);
         fit_group *group = &groups.at[groups.count - 1];
         if (change <= IN_RHO) {
             cells[cell_count++].rho = sample->rho;
