@@ -3,6 +3,7 @@
 #include "model/prior.h"
 #include "support.h"
 
+#include <gsl/gsl_cdf.h>
 #include <string.h>
 
 static const char *const priors[] = {"gauss", "half-gauss", "sign"};
@@ -179,6 +180,70 @@ START_TEST(threshold_zero_is_the_identity)
 }
 END_TEST
 
+enum { ROWS = 150, COLUMNS = 300 };
+
+static double draw_normal(void) { return gsl_cdf_ugaussian_Pinv(draw_uniform(1e-12, 1 - 1e-12)); }
+
+/* Runs plain AMP on a random instance. Returns the worst violation of the LASSO's optimality
+ * conditions, A^T (y - A x) = lambda sign(x) on the support and at most lambda off it, or NaN if
+ * AMP is still moving. */
+static double lasso_violation(const dtp_model *model) {
+    static double a[ROWS][COLUMNS];
+    double y[ROWS], r[ROWS] = {0}, x[COLUMNS] = {0}, u[COLUMNS], onsager = 0, moved = 1;
+    for (int i = 0; i < ROWS; i++) {
+        y[i] = 0.1 * draw_normal();
+        for (int j = 0; j < COLUMNS; j++) a[i][j] = draw_normal() / sqrt(ROWS);
+        for (int j = 0; j < COLUMNS / 10; j++) y[i] += a[i][j] * (j + 1) / 15;
+    }
+    dtp_channel channel = {model, 0.1, 0, 0};
+
+    for (int step = 0; step < 400 && moved > 1e-13; step++) {
+        double square = 0;
+        moved = 0;
+        memcpy(u, x, sizeof u);
+        for (int i = 0; i < ROWS; i++) {
+            double next = y[i] + onsager * r[i];
+            for (int j = 0; j < COLUMNS; j++) next -= a[i][j] * x[j];
+            for (int j = 0; j < COLUMNS; j++) u[j] += a[i][j] * next;
+            moved = fmax(moved, fabs(next - r[i]));
+            square += next * next;
+            r[i] = next;
+        }
+        double tau = sqrt(square / ROWS);
+        double threshold = dtp_next_threshold(model, tau, step ? &channel : NULL, onsager);
+        moved = fmax(moved, fabs(threshold - channel.threshold));
+        channel.threshold = threshold;
+        channel.tau = tau;
+        onsager = model->denoiser->apply(&channel, u, x, COLUMNS) / ROWS;
+    }
+    double gradient[COLUMNS] = {0}, worst = 0;
+    for (int i = 0; i < ROWS; i++) {
+        for (int j = 0; j < COLUMNS; j++) y[i] -= a[i][j] * x[j];
+        for (int j = 0; j < COLUMNS; j++) gradient[j] += a[i][j] * y[i];
+    }
+    for (int j = 0; j < COLUMNS; j++)
+        worst = fmax(worst, x[j] != 0 ? fabs(gradient[j] - copysign(model->lambda, x[j]))
+                                      : fabs(gradient[j]) - model->lambda);
+    return moved > 1e-13 ? (double)NAN : worst;
+}
+
+/* Undamped AMP this small fails to settle about 6% of the time, so a right rule fails this test
+ * less than once in 100,000 seeds. */
+START_TEST(a_fixed_point_with_lambda_solves_the_lasso)
+{
+    dtp_model model = dtp_model_defaults();
+    model.tuning = DTP_TUNING_LAMBDA;
+    int settled = 0;
+    for (int i = 0; i < 20; i++) {
+        model.lambda = draw_log_uniform(0.1, 1);
+        double violation = lasso_violation(&model);
+        ck_assert(isnan(violation) || violation < 1e-11);
+        settled += !isnan(violation);
+    }
+    ck_assert_int_ge(settled, 12);
+}
+END_TEST
+
 /* Each row's draws must have the moments and the tail that its other fields state. */
 START_TEST(priors_agree_with_their_draws)
 {
@@ -227,6 +292,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_large_entry_is_kept, 0, PRIORS);
     tcase_add_loop_test(tests, a_long_vector_is_denoised_entry_by_entry, 0, PRIORS);
     tcase_add_test(tests, threshold_zero_is_the_identity);
+    tcase_add_test(tests, a_fixed_point_with_lambda_solves_the_lasso);
     tcase_add_test(tests, priors_agree_with_their_draws);
     tcase_add_test(tests, meaningless_models_are_refused);
 }
