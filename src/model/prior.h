@@ -61,7 +61,8 @@ typedef struct {
 static inline __attribute__((always_inline)) dtp_belief dtp_believe(double rho, double ratio) {
     double against = (1 - rho) * (ratio < DTP_CERTAIN ? ratio : DTP_CERTAIN);
     double scale = 1 / (rho + against + 1e-307);
-    return (dtp_belief){(ratio < DTP_CERTAIN) | (rho == 1) ? rho * scale : 0, against * scale};
+    bool possible = (ratio < DTP_CERTAIN) | (rho == 1);
+    return (dtp_belief){possible ? rho * scale : 0, against * scale};
 }
 
 #endif

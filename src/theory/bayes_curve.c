@@ -15,8 +15,12 @@ static double noiseless_threshold(dtp_setting *setting) {
     if (setting->rho == 0 || limit == 1) return limit;
     double tau = 0.3 * (1 - limit), value = negative_risk(tau, setting);
     if (negative_risk(tau * factor, setting) >= value) factor = 1 / factor;
-    for (double next; (next = negative_risk(tau * factor, setting)) < value; value = next)
+    double next = negative_risk(tau * factor, setting);
+    while (next < value) {
         tau *= factor;
+        value = next;
+        next = negative_risk(tau * factor, setting);
+    }
     factor = fmax(factor, 1 / factor);
     tau = dtp_find_minimum(negative_risk, setting, tau / factor, tau, tau * factor, 2e-6);
     return dtp_mmse_risk(setting, tau);
@@ -31,7 +35,8 @@ typedef struct {
 static dtp_status find_threshold(dtp_setting *setting, bool balance, threshold *found) {
     double sigma = setting->model.sigma, lowest = dtp_lowest_level(sigma);
     if (sigma == 0) {
-        *found = (threshold){noiseless_threshold(setting), dtp_mmse_risk(setting, DTP_MIN_TAU), true};
+        *found =
+            (threshold){noiseless_threshold(setting), dtp_mmse_risk(setting, DTP_MIN_TAU), true};
         return DTP_OK;
     }
     dtp_profile profile;
@@ -87,8 +92,8 @@ dtp_status dtp_bayes_curve_at_delta(const dtp_model *model, double delta,
     double rho = 0, error = 0;
     dtp_status status = DTP_OK;
     if (delta > 0)
-        status = dtp_first_crossing(margin, &s, DTP_MIN_RHO, dtp_rising_rho(&s.setting, delta), &rho,
-                                    &error);
+        status = dtp_first_crossing(margin, &s, DTP_MIN_RHO, dtp_rising_rho(&s.setting, delta),
+                                    &rho, &error);
     if (status == DTP_OK) status = s.status;
     if (isnan(rho)) {
         rho = 1;
@@ -97,6 +102,12 @@ dtp_status dtp_bayes_curve_at_delta(const dtp_model *model, double delta,
     threshold found = {0};
     s.setting.rho = rho;
     if (status == DTP_OK) status = find_threshold(&s.setting, true, &found);
+    if (status == DTP_OK && !found.folds && rho > 0 && rho < 1 && margin(0, &s) > 0) {
+        /* Noise has removed the root where the threshold rises, but perhaps not where it falls. */
+        status = dtp_last_crossing(margin, &s, rho, &rho, &error);
+        s.setting.rho = rho;
+        if (status == DTP_OK) status = find_threshold(&s.setting, true, &found);
+    }
     if (!found.folds) rho = error = NAN;
     *transition = dtp_transition_at(delta, rho, error, found.delta_it);
     return status;

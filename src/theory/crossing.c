@@ -32,6 +32,11 @@ static double find_dip(in_logs f, double start, double *before) {
     return f.margin(best, f.context) <= 0 ? best : (double)NAN;
 }
 
+static double error_at(in_logs f, double root) {
+    double slope = fabs(f.margin(root - NUDGE, f.context)) / NUDGE;
+    return exp(root) * fmin(1, DTP_EVOLUTION_ACCURACY / fmin(slope, 1));
+}
+
 dtp_status dtp_first_crossing(dtp_function margin, void *context, double least, double start,
                               double *x, double *error) {
     double low = log(least), high = log(fmax(start, least)), root = NAN;
@@ -41,8 +46,18 @@ dtp_status dtp_first_crossing(dtp_function margin, void *context, double least, 
     dtp_status status =
         dtp_find_falling_root(margin, context, high, 1, low, high, TOLERANCE, &root);
     *x = root > log(least) ? exp(root) : 0;
-    double slope = fabs(margin(root - NUDGE, context)) / NUDGE;
-    *error = *x > 0 ? *x * fmin(1, DTP_EVOLUTION_ACCURACY / fmin(slope, 1)) : least;
+    *error = *x > 0 ? error_at((in_logs){margin, context}, root) : least;
+    return status;
+}
+
+dtp_status dtp_last_crossing(dtp_function margin, void *context, double first, double *x,
+                             double *error) {
+    double root = log(first), low = fmin(root + NUDGE, 0);
+    dtp_status status = DTP_OK;
+    if (margin(low, context) < 0)
+        status = dtp_find_root(margin, context, low, 0, TOLERANCE, 0, &root);
+    *x = exp(root);
+    *error = error_at((in_logs){margin, context}, root);
     return status;
 }
 

@@ -14,6 +14,10 @@
 dtp_status dtp_first_crossing(dtp_function margin, void *context, double least, double start,
                               double *x, double *error);
 
+/* Where a margin that fell to 0 at `first`, and is positive at x = 1, rises again. */
+dtp_status dtp_last_crossing(dtp_function margin, void *context, double first, double *x,
+                             double *error);
+
 /* `rho`, lowered if need be to where more non-zeros still make the problem harder. With a slab of
  * two points, the last zeros are harder to find than none. */
 double dtp_rising_rho(const dtp_setting *setting, double rho);

@@ -1,4 +1,4 @@
-"""The Bayes curve and maps of the fixed point. Both sides are whole processes that print a table."""
+"""The Bayes curve and maps of the fixed point. Both sides are whole processes."""
 
 import io
 import subprocess

@@ -88,7 +88,8 @@ def mmse_map() -> Array:
         optimal = np.where(potential[0] < potential[1], mse[0], mse[1])
         columns = DELTAS, rho, rho / DELTAS, SIGMA, np.exp(level[0]), mse[0], optimal
         rows.append(np.column_stack(np.broadcast_arrays(*columns)))
-    return np.stack(rows, axis=1).reshape(-1, 7)
+    table: Array = np.stack(rows, axis=1).reshape(-1, 7)
+    return table
 
 
 if __name__ == "__main__":

@@ -101,6 +101,30 @@ START_TEST(any_separable_denoiser_is_served)
 }
 END_TEST
 
+static double halve(const dtp_channel *channel, const double *u, double *x, size_t count) {
+    (void)channel;
+    for (size_t i = 0; i < count; i++) x[i] = u[i] / 2;
+    return NAN;
+}
+
+/* mse = (rho + tau^2)/4. The trajectory falls at delta = 2, rises at 0.3 and diverges at 0.2. */
+START_TEST(a_new_denoiser_has_fixed_points)
+{
+    static const dtp_denoiser linear = {.name = "linear", .probed = true, .apply = halve};
+    static const double deltas[] = {2, 0.3, 0.2};
+    dtp_model model = model_named(scalar[_i][0], scalar[_i][1], NULL, 0.1);
+    model.denoiser = &linear;
+    for (int i = 0; i < 3; i++) {
+        dtp_fixed_point point;
+        assert_ok(dtp_fixed_point_at(&model, deltas[i], 0.1, &point));
+        if (i < 2)
+            assert_close(point.mse, (0.1 + 0.01) / (4 - 1 / deltas[i]), 1e-8);
+        else
+            ck_assert(isinf(point.mse));
+    }
+}
+END_TEST
+
 /* A pair's norm r has the density r exp(-r^2/(2 v))/v, with v = tau^2 or 1 + tau^2, and
  * mmse = tau^2 E[eta']. */
 START_TEST(complex_mmse_is_the_mean_posterior_variance)
@@ -211,6 +235,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, scalar_response_matches_the_double_integral, 0, SCALAR);
     tcase_add_loop_test(tests, any_separable_denoiser_is_served, FIRST_MMSE, SCALAR);
+    tcase_add_loop_test(tests, a_new_denoiser_has_fixed_points, FIRST_MMSE, SCALAR);
     tcase_add_test(tests, complex_mmse_is_the_mean_posterior_variance);
     tcase_add_test(tests, chi_moments_match_the_quadrature);
     tcase_add_loop_test(tests, block_response_matches_steins_estimate, FIRST_BLOCK, SOFT);

@@ -114,6 +114,8 @@ START_TEST(signs_take_the_smallest_root)
     ck_assert_double_lt(at_delta(model, 0.6719).rho, 0.6);
     ck_assert_double_eq(at_delta(model, 0.673).rho, 1);
     ck_assert_double_eq(at_rho(model, 0.3).delta_it, 0);
+    model.sigma = 0.19; /* only dense signs still have a transition */
+    assert_close(at_delta(model, at_rho(model, 0.95).point.delta).rho, 0.95, 1e-9);
 }
 END_TEST
 
