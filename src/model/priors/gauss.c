@@ -5,7 +5,8 @@
 
 static double draw(double normal) { return normal; }
 
-DTP_FAST static void posterior(double tau, const double *u, size_t count, dtp_posterior *out) {
+DTP_FAST static void gauss_posterior(double tau, const double *u, size_t count,
+                                     dtp_posterior *out) {
     double shrink = 1 / (1 + tau * tau), scale = sqrt(shrink) / tau,
            log_scale = -log(tau * sqrt(shrink));
 #pragma omp simd
@@ -35,6 +36,6 @@ const dtp_prior dtp_prior_gauss = {.name = "gauss",
                                    .second_moment = 1,
                                    .draw = draw,
                                    .size_law = DTP_SIZE_NORMAL,
-                                   .posterior = posterior,
+                                   .posterior = gauss_posterior,
                                    .span = dtp_gauss_span,
                                    .density = dtp_gauss_density};

@@ -10,7 +10,8 @@ DTP_FAST static void survival(double *x, size_t count) {
 
 /* With the hazard h = phi(a)/Phi(a), a standard normal cut to Z > -a has the mean excess a + h and
  * the variance 1 - h (a + h). Both cancel for a < 0, where the continued fraction gives them. */
-DTP_FAST static void posterior(double tau, const double *u, size_t count, dtp_posterior *out) {
+DTP_FAST static void half_gauss_posterior(double tau, const double *u, size_t count,
+                                          dtp_posterior *out) {
     double shrink = 1 / (1 + tau * tau), width = tau * sqrt(shrink), scale = sqrt(shrink) / tau;
     double odds = DTP_SQRT_2PI / 2 / width;
 #pragma omp simd
@@ -37,6 +38,6 @@ const dtp_prior dtp_prior_half_gauss = {.name = "half-gauss",
                                         .size_law = DTP_SIZE_NORMAL,
                                         .largest = 9,
                                         .survival = survival,
-                                        .posterior = posterior,
+                                        .posterior = half_gauss_posterior,
                                         .span = dtp_gauss_span,
                                         .density = density};

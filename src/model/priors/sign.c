@@ -9,7 +9,7 @@ static void survival(double *x, size_t count) {
 }
 
 /* ratio = exp(1/(2 tau^2))/cosh(u/tau^2), written so that nothing overflows. */
-DTP_FAST static void posterior(double tau, const double *u, size_t count, dtp_posterior *out) {
+DTP_FAST static void sign_posterior(double tau, const double *u, size_t count, dtp_posterior *out) {
     double precision = 1 / (tau * tau);
 #pragma omp simd
     for (size_t i = 0; i < count; i++)
@@ -43,5 +43,5 @@ const dtp_prior dtp_prior_sign = {.name = "sign",
                                   .size_law = DTP_SIZE_ONE,
                                   .largest = 1,
                                   .survival = survival,
-                                  .posterior = posterior,
+                                  .posterior = sign_posterior,
                                   .span = span};
