@@ -1,5 +1,6 @@
 #include "solver/estimate.h"
 #include "model/prior.h"
+#include "solver/vamp.h"
 
 #include <math.h>
 #include <string.h>
@@ -66,34 +67,13 @@ static double linear_step(dtp_iteration *it) {
     const dtp_problem *problem = it->problem;
     problem->pass(problem->self, &(dtp_pass){.x = it->p, .r = it->r, .forward = true});
     if (it->steps) learn_noise(e);
-    double v = it->variance, noise = e->now.sigma * e->now.sigma;
-    double seen = 0, unseen = (double)(problem->size - problem->measurements);
-    for (size_t i = 0; i < problem->measurements; i++) {
-        double signal = v * pow(problem->row_norms[i], 2);
-        it->r[i] *= v / (signal + noise);
-        seen += signal / (signal + noise);
-        unseen += noise / (signal + noise);
-    }
-    double gain = (double)problem->size / seen;
-    problem->pass(problem->self, &(dtp_pass){.x = it->p, .r = it->r, .u = it->u, .gain = gain});
-    return sqrt(v * unseen / seen);
-}
-
-/* With a the mean of eta', the new p has the error tau^2 a/(1 - a). */
-static void correct(dtp_iteration *it, double divergence) {
-    dtp_algorithm_vamp.correct(it, divergence);
-    double a = fmin(fmax(divergence / (double)it->problem->size, 1e-30), 0.999);
-    double error = it->channel.tau * it->channel.tau * a / (1 - a);
-    it->variance += it->options->damping * (error - it->variance);
+    return dtp_vamp_combine(it, e->now.sigma);
 }
 
 void dtp_estimate_layout(dtp_estimate *e, dtp_arena *arena) {
     static const dtp_denoiser stretched = {.name = "mmse", .apply = denoise};
     e->algorithm = *e->chosen;
-    if (e->chosen == &dtp_algorithm_vamp) {
-        e->algorithm.linear_step = linear_step;
-        e->algorithm.correct = correct;
-    }
+    if (e->chosen == &dtp_algorithm_vamp) e->algorithm.linear_step = linear_step;
     e->options = (dtp_amp_options){.model = e->model, .algorithm = &e->algorithm, .onsager = true};
     e->options.model.denoiser = &stretched;
     e->options.model.context = e;
