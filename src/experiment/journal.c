@@ -47,8 +47,9 @@ struct dtp_journal {
 
 /* FNV-1a. */
 static uint64_t hash(uint64_t sum, const void *bytes, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        sum = (sum ^ ((const unsigned char *)bytes)[i]) * 0x100000001b3;
+    const unsigned char *byte = bytes;
+    /* NOLINTNEXTLINE(clang-analyzer-core.Undefined*): it loses track of a wider type's bytes */
+    for (size_t i = 0; i < count; i++) sum = (sum ^ byte[i]) * 0x100000001b3;
     return sum;
 }
 

@@ -89,8 +89,8 @@ def against_numpy() -> Comparison:
 
         def ours(trials: int) -> Counts:
             dtphase(f"sweep --size {SIZE} --delta 0.5 --trials {trials} -o {path}")
-            table = np.genfromtxt(path, names=True)
-            return table["rho"], table["successes"]
+            rho, successes = np.loadtxt(path, skiprows=1, usecols=(4, 7), unpack=True)
+            return rho, successes
 
         our_point, our_time = until_precise(ours)
     their_point, baseline = until_precise(theirs)
@@ -100,7 +100,7 @@ def against_numpy() -> Comparison:
 
 
 def on_two_cores() -> Iterator[Comparison]:
-    words = "sweep --size 1000 --delta 0.3,0.5 --trials 60"
+    words = "sweep --size 1000 --delta 0.3,0.5"
     build = os.path.dirname(PROGRAM)
     program = shutil.which("dtphase-mpi", path=f"{build}:{build}/src/cli/mpi")
     tables: set[str] = set()

@@ -110,8 +110,9 @@ def test_a_second_process_is_refused_under_any_name(dtphase):
 
 def test_a_finished_output_is_replaced(dtphase):
     dtphase(SWEEP + " --trials 5 -o out.dat")
-    assert reused(dtphase(SWEEP + " --trials 5 --seed 2 -o out.dat")) == 0
-    assert (dtphase.folder / "out.dat").read_text() == dtphase(SWEEP + " --trials 5 --seed 2").stdout
+    words = SWEEP + " --trials 5 --seed 2"
+    assert reused(dtphase(words + " -o out.dat")) == 0
+    assert (dtphase.folder / "out.dat").read_text() == dtphase(words).stdout
 
 
 def test_raising_trials_reuses_a_finished_run(dtphase):

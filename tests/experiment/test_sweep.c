@@ -99,8 +99,8 @@ static size_t pilot_cells(logistic *law, dtp_sweep_options options, dtp_shape sc
     return count;
 }
 
-/* Transitions anywhere, from half as wide as the usual one to twice. The pilot misses 15 of 20,000,
- * so 5 misses in 300 are a false alarm less than once in 10,000 runs. */
+/* Transitions anywhere, from half as wide as the usual one to twice. The pilot misses under 1 in
+ * 1,000, so 5 misses in 300 are a false alarm less than once in 10,000 runs. */
 START_TEST(the_pilot_straddles_the_transition_cheaply)
 {
     enum { RUNS = 300 };
