@@ -60,7 +60,7 @@ def test_bad_input_ends_all_ranks_with_one_line(dtphase):
 
 
 def test_a_failure_on_another_rank_ends_all_ranks_with_one_line(dtphase):
-    words = "sweep --size 30000 --delta 0.5 --rho 0 --matrix gaussian-dense --trials 1000"
+    words = "sweep --size 30000 --delta 0.5 --rho 0 --trials 1000"  # reserves 1.2 GB a trial
     little_memory = "{ ulimit -v 900000; export OMP_NUM_THREADS=1; }"
     done = mpirun(dtphase, 2, words, status=3, wrapper=on_rank(1, little_memory))
     assert done.stderr.count("\n") == 1 and "memory" in done.stderr

@@ -71,7 +71,7 @@ static const char *journal_settings(const cli_args *args, const dtp_sweep_option
             continue;
         const char *value = cli_value(args, option);
         text = value ? cli_text("%s--%s%s%s\n", text, option->name, *value ? " " : "", value)
-                     : cli_text("%sno --%s\n", text, option->name);
+                     : cli_text("%swithout --%s\n", text, option->name);
     }
     return cli_text("%strials from index %" PRIu64, text, options->first_trial);
 }
