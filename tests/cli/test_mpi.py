@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -60,6 +61,8 @@ def test_bad_input_ends_all_ranks_with_one_line(dtphase):
 
 
 def test_a_failure_on_another_rank_ends_all_ranks_with_one_line(dtphase):
+    if b"__asan_init" in Path(MPI_PROGRAM).read_bytes():
+        pytest.skip("AddressSanitizer cannot start under a limit on address space")
     words = "sweep --size 30000 --delta 0.5 --rho 0 --trials 1000"  # reserves 1.2 GB a trial
     little_memory = "{ ulimit -v 900000; export OMP_NUM_THREADS=1; }"
     done = mpirun(dtphase, 2, words, status=3, wrapper=on_rank(1, little_memory))
