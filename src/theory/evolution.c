@@ -50,7 +50,7 @@ bool dtp_evolution_step(dtp_setting *setting, dtp_state *state) {
     double threshold = dtp_next_threshold(&setting->model, tau,
                                           before.last.model ? &before.last : NULL, before.onsager);
     double alpha = setting->model.tuning == DTP_TUNING_ALPHA ? setting->model.alpha
-                                                            : fmin(threshold / tau, 1e150);
+                                                             : fmin(threshold / tau, 1e150);
     dtp_response response = dtp_respond(setting, tau, alpha);
     settle(setting, before.tau2 * response.risk, state);
     state->last = (dtp_channel){&setting->model, setting->rho, tau, threshold};

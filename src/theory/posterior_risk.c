@@ -111,6 +111,7 @@ static double separable_part(const dtp_setting *setting, double tau, double cent
 double dtp_separable_risk(const dtp_setting *setting, double tau) {
     double rho = setting->rho;
     if (setting->prior->density) return separable_part(setting, tau, 0, 1 - rho, rho);
-    return separable_part(setting, tau, 0, 1 - rho, 0) + separable_part(setting, tau, 1, rho / 2, 0) +
+    return separable_part(setting, tau, 0, 1 - rho, 0) +
+           separable_part(setting, tau, 1, rho / 2, 0) +
            separable_part(setting, tau, -1, rho / 2, 0);
 }

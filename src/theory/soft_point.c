@@ -72,6 +72,22 @@ static search start_search(dtp_setting *setting) {
     return s;
 }
 
+/* For a fixed alpha, the change that a step makes is nearly linear in tau^2, so secants from above
+ * the root mostly find it in half the evaluations of a bracketed search. NaN if they do not. */
+static double secant_root(dtp_setting *setting, double alpha, double tau2) {
+    double noise = setting->model.sigma * setting->model.sigma, step = 0, last_change = 0;
+    for (int i = 0; i < 12 && tau2 > DTP_MIN_TAU && tau2 < 1 / DTP_MIN_TAU; i++) {
+        double risk = dtp_respond(setting, sqrt(tau2), alpha).risk;
+        double change = noise + tau2 * (risk / setting->delta - 1);
+        bool near = i > 0 && fabs(step) < 1e-5 * tau2;
+        step = i > 0 ? step * change / (last_change - change) : change;
+        last_change = change;
+        tau2 += step;
+        if (near && fabs(step) < 1e-9 * tau2) return tau2;
+    }
+    return NAN;
+}
+
 static dtp_status find_log_tau(search *s, double *log_tau) {
     const dtp_setting *setting = s->setting;
     double sigma = setting->model.sigma, power = dtp_setting_power(setting);
@@ -87,6 +103,10 @@ static dtp_status find_log_tau(search *s, double *log_tau) {
     if (most <= ROUNDING) return DTP_OK;
     *log_tau = LIMIT;
     if (least >= 0) return DTP_OK;
+    if (s->tuning == DTP_TUNING_ALPHA) {
+        *log_tau = log(secant_root(s->setting, s->alpha, first / -least)) / 2;
+        if (!isnan(*log_tau)) return DTP_OK;
+    }
     return dtp_find_falling_root(excess, s, log(first) / 2, 1, -LIMIT, LIMIT, TOLERANCE, log_tau);
 }
 
