@@ -139,6 +139,7 @@ def test_trajectories_beside_their_prediction(dtphase):
     ("finite --size 100 --measurements 10:10:90 --nonzeros 5:5:50", "", {DELTA, RHO}, "band"),
     ("finite --size 100,1000,10000 --nonzeros 10 --probability 0.9", "",
      {"unknowns N", "measurements n"}, "line"),
+    ("finite --size 100 --nonzeros 5 --probability 0.1:0.2:0.9", "", {"measurements n"}, "line"),
     ("verify --delta 0.5 --size 1000 --trials 8", "", {"measured by AMP", "recovery"}, "bars"),
     ("x\n0\n1.5\n0\n-2\n", "", {"entry i"}, "stems"),
 ])
@@ -197,6 +198,7 @@ def test_someone_elses_curve_must_say_its_ratio(dtphase):
 @pytest.mark.parametrize("tables, saying", [
     (["curve", "evolve --delta 0.5 --rho 0.1"], "do not fit in one figure"),
     (["risk --alpha 0:0.1:3", "curve --denoiser mmse --delta 0.5"], "do not fit in one figure"),
+    (["mse --rho 0.1,0.2", "curve", "evolve"], "do not fit in one figure"),
     (["a b c\n1 2 3\n"], "its columns are a, b, c"),
     (["delta rho rho_dt\nnan nan nan\n"], "nothing to draw"),
     (["delta rho rho_dt\n0.1 0.1 1\n0.2 oops 1\n"], "line 3"),

@@ -34,7 +34,9 @@ void plot_draw_crossings(plot_canvas *canvas, const plot_source *transition) {
             layer->title = transition->label;
         }
         for (const plot_source *source = canvas->sources; source; source = source->next) {
-            if (plot_is_transition(source) || !plot_belongs_with(transition, source)) continue;
+            if (plot_is_transition(source) || !plot_values(source, canvas->x) ||
+                !plot_belongs_with(transition, source))
+                continue;
             for (const plot_group *line = plot_lines_of(canvas->x, source); line; line = line->next)
                 plot_add_point(
                     canvas->panel, layer,

@@ -45,9 +45,12 @@ plot_panel *plot_add_panel(plot_figure *figure, plot_axis x, plot_axis y) {
     return panel;
 }
 
+/* Among marks of one sort, backdrops are painted first. */
+static int depth(const plot_layer *layer) { return 2 * (int)layer->mark + !layer->is_backdrop; }
+
 plot_layer *plot_add_layer(plot_panel *panel, plot_layer layer) {
     plot_layer **place = &panel->layers;
-    while (*place && (*place)->mark <= layer.mark) place = &(*place)->next;
+    while (*place && depth(*place) <= depth(&layer)) place = &(*place)->next;
     layer.next = *place;
     *place = cli_alloc(1, sizeof layer);
     **place = layer;

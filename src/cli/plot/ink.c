@@ -37,6 +37,8 @@ static void ink_layer(plot_ink *used, const plot_panel *panel, const plot_layer 
         } else if (layer->mark == PLOT_AREA) {
             ink_line(used, place(panel, before->x, before->low), low);
             ink_line(used, place(panel, before->x, before->high), high);
+            if (p->starts_line || p + 1 == layer->points + layer->count)
+                plot_ink_box(used, low, high);
         } else if (layer->mark == PLOT_RULES) {
             plot_ink_box(used, (plot_pair){at.x, 0}, (plot_pair){at.x, 1});
         } else if (plot_is_joined(layer->mark)) {

@@ -42,7 +42,7 @@ static bool leads_lines(const plot_source *source, const plot_request *request, 
     const char *most = plot_ranked_input(source, 0).name;
     bool follows_size = plot_levels(source, "size") > 1 && strcmp(most, "size") == 0;
     bool is_plane =
-        plot_is_transition(source) &&
+        plot_is_transition(source) && !(source->input_count == 1 && strcmp(most, "target") == 0) &&
         !(follows_size && (source->kind->role == PLOT_CURVE || plot_levels(source, "delta") == 1));
     if (is_plane && !request->x && !request->y) return false;
     bool has_natural_x = source->kind->role == PLOT_TRIALS ||

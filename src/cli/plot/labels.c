@@ -144,7 +144,7 @@ const char *plot_name_sources(plot_source *sources) {
     for (plot_source *source = sources; source; source = source->next, count++) {
         if (source->name) source->label = "";
         given += source->name != NULL;
-        needs_nouns |= source->name && strcmp(source->noun, sources->noun) != 0;
+        needs_nouns |= source->name && strcmp(source->kind->noun, sources->kind->noun) != 0;
     }
     for (const setting *s = settings; s->option; s++) place_setting(sources, s, &title);
     for (const plot_source *source = sources; source && source->name; source = source->next)
@@ -153,7 +153,8 @@ const char *plot_name_sources(plot_source *sources) {
         source->panel_label = source->label;
         if (source->name && needs_nouns) source->label = plot_join(source->noun, source->label);
     }
-    if (given && !needs_nouns && sources->noun != sources->kind->noun)
+    if (given && !needs_nouns && !plot_is_transition(sources) &&
+        sources->noun != sources->kind->noun)
         title = plot_join(sources->noun, title);
     const char **labels = cli_alloc(count, sizeof *labels), **label = labels;
     for (const plot_source *source = sources; source; source = source->next)

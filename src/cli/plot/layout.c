@@ -4,6 +4,7 @@
 #include "cli/report.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Lengths are in inches. */
 static const double line_height = 0.145, key_sample = 0.4;
@@ -76,10 +77,6 @@ static bool fill_panels(plot_figure *figure) {
     return has_key;
 }
 
-static bool same_range(const plot_axis *a, const plot_axis *b) {
-    return a->low == b->low && a->high == b->high;
-}
-
 static double tick_width(const plot_axis *axis) {
     if (axis->log && axis->step > 0) return (axis->low < 1e-9 ? 3.1 : 2.6) * PLOT_EM;
     double width = 0, step = axis->log ? 0 : axis->step;
@@ -92,10 +89,21 @@ static double tick_width(const plot_axis *axis) {
     return width * PLOT_EM;
 }
 
+/* An upright line that misses the panel should not be in its key. */
+static void drop_unseen_rules(const plot_panel *panel) {
+    for (plot_layer *layer = panel->layers; layer; layer = layer->next) {
+        bool is_seen = layer->mark != PLOT_RULES;
+        for (size_t i = 0; !is_seen && i < layer->count; i++)
+            is_seen = layer->points[i].x >= panel->x.low && layer->points[i].x <= panel->x.high;
+        if (!is_seen) layer->count = 0;
+    }
+}
+
 static void fit_axes(plot_figure *figure) {
     for (plot_panel *panel = figure->panels; panel < figure->panels + figure->count; panel++) {
         if (!plot_fit_axis(figure, &panel->x, true) || !plot_fit_axis(figure, &panel->y, false))
             cli_fail(CLI_BAD_INPUT, "nothing to draw: no row has a finite value to show");
+        drop_unseen_rules(panel);
         figure->left_margin = fmax(figure->left_margin, 0.28 + tick_width(&panel->y));
     }
 }
@@ -138,7 +146,8 @@ void plot_lay_out(plot_figure *figure) {
         size_t first = row * columns, end = first + columns < count ? first + columns : count;
         for (size_t i = first; i < end; i++) {
             plot_panel *panel = &figure->panels[i];
-            panel->has_x_label = i + columns >= count || !same_range(&panel->x, &panel[columns].x);
+            panel->has_x_label =
+                i + columns >= count || strcmp(panel->x.label, panel[columns].x.label) != 0;
             has_label |= panel->has_x_label;
             panel->title_height =
                 line_height * plot_wrap(&panel->title, figure->panel_size.x / PLOT_EM);

@@ -55,6 +55,7 @@ plot_scale plot_scale_for(const plot_source *sources, const plot_source *source)
         for (size_t i = 0; values && i < sources->rows; i++)
             if (isfinite(values[i]) && values[i] > 0) sorted[count++] = values[i];
     }
+    axis.log |= !count;
     if (!count) sorted[count++] = 1;
     gsl_sort(sorted, 1, count);
     plot_scale scale = {.label = axis.label, .low_is_good = true};

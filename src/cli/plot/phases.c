@@ -25,11 +25,13 @@ static void extend(const plot_canvas *canvas, plot_layer *area, double x, double
 static double optimal_rho(const plot_group *curve, double delta) {
     const double *limit = plot_values(curve->source, "delta_it"),
                  *rho = plot_values(curve->source, "rho");
-    double found = plot_interpolate(curve, limit, rho, delta);
-    if (!isnan(found)) return found;
+
     size_t last = curve->count - 1;
     while (last && isnan(limit[curve->rows[last]])) last--;
-    return rho[curve->rows[last]] * delta / limit[curve->rows[last]];
+    last = curve->rows[last];
+    if (limit[last] == 0) return INFINITY;
+    double found = plot_interpolate(curve, limit, rho, delta);
+    return isnan(found) ? rho[last] * delta / limit[last] : found;
 }
 
 static void shade(const plot_canvas *canvas, const plot_group *curve) {
@@ -54,21 +56,30 @@ static void shade(const plot_canvas *canvas, const plot_group *curve) {
                                     .about = "The limit of the best method of all, from delta_it",
                                     .style = "linecolor rgb '#8a5a00' linewidth 1",
                                     .is_backdrop = true});
-    double reached = 0;
+
     for (size_t i = 0; i < curve->count; i++) {
         double x = delta[curve->rows[i]], edge = y[curve->rows[i]], top = edge;
-        if (x < reached) break;
-        reached = fmax(reached, x);
+
         if (is_bayes) {
             double inside = fmax(x, 1e-9); /* k/n has a limit at delta = 0 */
             top = strcmp(canvas->y, "rho") == 0 ? optimal_rho(curve, x)
                                                 : optimal_rho(curve, inside) / inside;
+            if (isinf(top)) top = strcmp(canvas->y, "rho") == 0 ? 1 : 1 / inside; /* k = N */
             plot_add_point(canvas->panel, limit, (plot_point){.x = x, .y = top});
             extend(canvas, between, x, edge, top);
         }
         extend(canvas, below, x, -(double)INFINITY, edge);
         extend(canvas, above, x, top, INFINITY);
     }
+}
+
+/* Past its peak, the inverse curve of a discrete prior doubles back, and has no one side below it.
+ */
+static bool runs_rightward(const plot_group *curve) {
+    const double *delta = plot_values(curve->source, "delta");
+    for (size_t i = 1; i < curve->count; i++)
+        if (delta[curve->rows[i]] < delta[curve->rows[i - 1]]) return false;
+    return curve->count > 1;
 }
 
 void plot_shade_phases(const plot_canvas *canvas) {
@@ -85,5 +96,5 @@ void plot_shade_phases(const plot_canvas *canvas) {
     }
     const plot_source *chosen = bayes_curves == 1 ? bayes : curves == 1 ? curve : NULL;
     const plot_group *group = chosen ? plot_lines_of(canvas->x, chosen) : NULL;
-    if (group && !group->next && group->count > 1) shade(canvas, group);
+    if (group && !group->next && runs_rightward(group)) shade(canvas, group);
 }

@@ -31,6 +31,7 @@ static const quantity quantities[] = {
     {"x", "estimate $x_i$", NULL, FROM_ZERO},
     {"risk", "risk $M(ρ, α)$", "M", FROM_ZERO},
     {"probability", "probability of recovery", NULL, FROM_ZERO},
+    {"target", "probability of recovery", NULL, FROM_ZERO},
     {"mse", "mean squared error", NULL, DECADES},
     {"mse_median", "median of the mean squared error", NULL, DECADES},
     {"tau2", "effective noise variance $τ^2$", "τ^2", DECADES},
@@ -74,6 +75,7 @@ plot_axis plot_axis_for(const plot_source *source, const char *name) {
     is_crowded |= strcmp(name, "size") == 0 && most >= 8 * least;
     return (plot_axis){.label = q.label,
                        .log = q.spread == DECADES ? most > 0 : q.spread != FROM_ZERO && is_crowded,
+                       .ceiling = q.column && strcmp(q.column, "rho") == 0 ? 1 : 0,
                        .whole = q.spread == COUNT,
                        .from_zero = q.spread == FROM_ZERO};
 }

@@ -41,7 +41,7 @@ static const char picture_terminals[] =
     "    if (format eq 'svg') {\n"
     "        set terminal svg size width*96, height*96 font font(96/72.0) linewidth 96/144.0 \\\n"
     "            background 'white'\n"
-    "        set pointsize 0.48*96/72; spacing = 0.87\n"
+    "        set pointsize 0.5; spacing = 0.87\n"
     "    }\n";
 static const char tex_terminal[] =
     "    # In LaTeX: \\usepackage{gnuplot-lua-tikz}, then \\input the figure.\n"
@@ -99,13 +99,16 @@ static const char *tick(const script *s, double value) {
     return plot_typeset(cli_text("$%s$", plot_number(value)), s->tex);
 }
 
-static const char *ticks(const script *s, const plot_axis *axis) {
+static const char *ticks(const plot_axis *axis) {
     if (!axis->log) return cli_text("%.8g", axis->step);
-    if (axis->step > 0) return cli_text("autofreq 1e%.0f", axis->step);
+    if (axis->step == 1) return "autofreq 10";
     const char *list = "";
-    for (double at = plot_round_up(axis->low); at < 1.001 * axis->high;) {
-        list = plot_join(list, cli_text("%s %g", tick(s, at), at));
-        at = plot_round_up(1.5 * at);
+    double factor = pow(10, axis->step);
+    double at = axis->step > 0 ? pow(factor, ceil(log10(axis->low) / axis->step - 1e-9))
+                               : plot_round_up(axis->low);
+    while (at < 1.001 * axis->high) {
+        list = plot_join(list, cli_text("%g", at));
+        at = axis->step > 0 ? at * factor : plot_round_up(1.5 * at);
     }
     return *list ? cli_text("(%s)", list) : cli_text("(%g, %g)", axis->low, axis->high);
 }
@@ -115,9 +118,8 @@ static void write_axis(const script *s, char name, const plot_axis *axis, bool h
     if (s->tex) format = cli_text("$%s$", format);
     fprintf(s->stream, "    unset logscale %c; set %crange [%.10g:%.10g]%s\n", name, name,
             axis->low, axis->high, axis->log ? cli_text("; set logscale %c", name) : "");
-    fprintf(s->stream, "    set %ctics %s; set format %c '%s'%s\n", name, ticks(s, axis), name,
-            has_label ? format : "",
-            axis->log && axis->step > 1 ? cli_text("; unset m%ctics", name) : "");
+    fprintf(s->stream, "    set %ctics %s; set format %c '%s'\n", name, ticks(axis), name,
+            has_label ? format : "");
 }
 
 static void write_label(const script *s, const char *label, plot_pair at, const char *how) {
@@ -167,7 +169,8 @@ static void write_palette(const script *s) {
         "\n# The map's colours, which darken steadily and so print in grey.\n"
         "set palette defined (0 '#fdf5cc', 1 '#d3eebb', 2 '#8fd3c0', 3 '#52b0cc', 4 '#3a7dc0')\n"
         "set palette %s maxcolors %zu\n",
-        scale->low_is_good ? "negative" : "positive", scale->bands);
+        scale->low_is_good ? "negative" : "positive",
+        scale->bands > 3 ? scale->bands : 0 /* gnuplot mishandles fewer */);
     const char *list = "";
     for (size_t i = 0; i <= scale->bands; i++)
         list = plot_join(list, cli_text("%s %zu", tick(s, scale->levels[i]), i));

@@ -7,7 +7,6 @@
 
 enum { PLOT_MAX_INPUTS = 8 };
 
-#define PLOT_L1_THRESHOLD "$ℓ_1$ threshold"
 #define PLOT_BAYES_THRESHOLD "Bayes-AMP threshold"
 
 typedef struct plot_source plot_source;
@@ -72,6 +71,9 @@ bool plot_identify(plot_source *source);
 
 /* Finds the source's inputs and its value. */
 void plot_find_inputs(plot_source *source);
+
+/* What the soft threshold's transition is called for the source's signal class. */
+const char *plot_threshold_name(const plot_source *source);
 
 /* Whether its rows are points of a curve in the delta-rho plane. */
 bool plot_is_transition(const plot_source *source);

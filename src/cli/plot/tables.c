@@ -65,6 +65,13 @@ static void prepare_shapes(plot_source *source) {
     add_rho_dt(source);
 }
 
+const char *plot_threshold_name(const plot_source *source) {
+    const char *signal = cli_recorded(source->record, "signal");
+    return !signal || plot_lists("signed nonneg", signal) ? "$ℓ_1$ threshold" : "weak threshold";
+}
+
+static void prepare_curve(plot_source *source) { source->noun = plot_threshold_name(source); }
+
 static void prepare_risk(plot_source *source) {
     if (source->record && !cli_recorded(source->record, "alpha")) source->noun = "best $α$";
 }
@@ -179,7 +186,8 @@ static const plot_table_kind kinds[] = {
     /* curve, with and without --denoiser mmse */
     {"delta rho rho_dt delta_it", "delta|rho", "rho", PLOT_CURVE, PLOT_BAYES_THRESHOLD,
      .unsaid = "denoiser"},
-    {"delta rho rho_dt", "delta|rho", "rho", PLOT_CURVE, PLOT_L1_THRESHOLD, .unsaid = "denoiser"},
+    {"delta rho rho_dt", "delta|rho", "rho", PLOT_CURVE, "threshold", .unsaid = "denoiser",
+     .prepare = prepare_curve},
     /* recover */
     {"x", "entry", "x", PLOT_VECTOR, "estimate", .prepare = prepare_vector}};
 

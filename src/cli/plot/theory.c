@@ -57,7 +57,7 @@ static plot_source *transition(const plot_source *source) {
     job.model.signal = signal_of(source);
     cli_require(dtp_denoiser_parse(denoiser, &job.model.denoiser));
     if (prior) cli_require(dtp_prior_parse(prior, &job.model.prior));
-    const char *label = plot_join(job.is_bayes ? PLOT_BAYES_THRESHOLD : PLOT_L1_THRESHOLD,
+    const char *label = plot_join(job.is_bayes ? PLOT_BAYES_THRESHOLD : plot_threshold_name(source),
                                   plot_setting(source, "signal"));
     if (job.is_bayes) label = plot_join(label, plot_setting(source, "prior"));
     if (strcmp(recorded(source, "sigma", "0"), "0") != 0) label = plot_join(label, "no noise");
