@@ -11,7 +11,7 @@ libdtphase = both_libraries(
   install: true,
 )
 
-command_deps = [dependency('popt'), cc.find_library('csv', has_headers: 'csv.h'), library_deps]
+command_deps = [dependency('popt'), library_deps]
 command_parts = static_library(
   'command',
   command_sources,

@@ -195,6 +195,18 @@ static void check_operands(const cli_args *args) {
                      args->operands[i], command->name);
 }
 
+static void prepare_output(cli_args *args) {
+    const char *path = cli_value(args, &opt_output);
+    const char *extension = path ? strrchr(path, '.') : NULL;
+    if (extension && strcasecmp(extension, ".csv") == 0) cli_set_default(args, &opt_format, "csv");
+    if (cli_value(args, &opt_format)) cli_choice(args, &opt_format);
+    for (const char **word = args->operands; *word; word++) cli_output_spare(path, *word);
+    for (const setting *s = args->settings; s->use; s++)
+        if (s->given && s->use->option->kind == CLI_PATH && s->use->option != &opt_output)
+            cli_output_spare(path, s->text);
+    cli_output_check(path);
+}
+
 int cli_run(const cli_command *command, int argc, const char **argv) {
     const cli_use *uses[CLI_MAX_USES];
     cli_args *args = cli_alloc(1, sizeof *args);
@@ -212,10 +224,6 @@ int cli_run(const cli_command *command, int argc, const char **argv) {
             cli_fail(CLI_BAD_INPUT, "needs --%s; for example: %s", s->use->option->name,
                      command->example);
     if (cli_given(args, &opt_threads)) dtp_set_threads((int)cli_count(args, &opt_threads));
-    const char *path = cli_value(args, &opt_output);
-    const char *extension = path ? strrchr(path, '.') : NULL;
-    if (extension && strcasecmp(extension, ".csv") == 0) cli_set_default(args, &opt_format, "csv");
-    if (cli_value(args, &opt_format)) cli_choice(args, &opt_format);
-    cli_output_check(path);
+    prepare_output(args);
     return command->run(args);
 }

@@ -96,6 +96,13 @@ void cli_output_check(const char *path) {
     forget(&output);
 }
 
+void cli_output_spare(const char *path, const char *input) {
+    struct stat ours, theirs;
+    if (path && input && stat(path, &ours) == 0 && S_ISREG(ours.st_mode) &&
+        stat(input, &theirs) == 0 && theirs.st_dev == ours.st_dev && theirs.st_ino == ours.st_ino)
+        cli_fail(CLI_BAD_INPUT, "the output %s is also an input; give it another name", path);
+}
+
 void cli_output_write(cli_output *output, const void *bytes, size_t count) {
     if (fwrite(bytes, 1, count, output->stream) != count) fail_to_write(output->name);
 }

@@ -20,6 +20,9 @@ bool cli_output_is_file(const char *path);
 /* Fails now if `path` could not be written later. */
 void cli_output_check(const char *path);
 
+/* Refuses an output that would take the place of this input. Either may be NULL. */
+void cli_output_spare(const char *path, const char *input);
+
 cli_output cli_output_open(const char *path);
 void cli_output_write(cli_output *output, const void *bytes, size_t count);
 

@@ -167,3 +167,10 @@ def test_a_decimal_comma_locale_changes_nothing(dtphase, tmp_path):
     assert subprocess.check_output(["printf", "%.1f", "1"], env=german) == b"1,0"
     words = "amp --size 100 --matrix shifted:0.1 --sigma 0.5"
     assert dtphase(words, env=german).stdout == dtphase(words).stdout
+
+
+@pytest.mark.parametrize("words", ["recover A y -o y", "amp --matrix A -o ./A"])
+def test_an_output_never_replaces_an_input(dtphase, tmp_path, words):
+    (tmp_path / "A").write_text("1 2\n3 5\n")
+    (tmp_path / "y").write_text("1\n3\n")
+    dtphase.refuses(words, saying="is also an input")

@@ -6,7 +6,6 @@
 #include <ctype.h>
 #include <math.h>
 #include <string.h>
-#include <sys/stat.h>
 
 static const cli_option opt_by = {.name = "by",
                                   .kind = CLI_TEXT,
@@ -81,19 +80,7 @@ static void write_fit(cli_table *table, const fit_group *group, const dtp_fit *f
     cli_table_count(table, group->trials);
 }
 
-/* Counts may have cost days, and the fit must not take their place. */
-static void protect_counts(const cli_args *args) {
-    const char *path = cli_value(args, &opt_output);
-    struct stat output, input;
-    if (!path || stat(path, &output) != 0 || !S_ISREG(output.st_mode)) return;
-    for (const char *const *name = cli_operands(args); *name; name++)
-        if (stat(*name, &input) == 0 && input.st_dev == output.st_dev &&
-            input.st_ino == output.st_ino)
-            cli_fail(CLI_BAD_INPUT, "the output %s is also an input; give it another name", path);
-}
-
 static int run(cli_args *args) {
-    protect_counts(args);
     fit_names by = labels_wanted(args);
     cli_data *const *tables =
         fit_read_tables(cli_operands(args), fit_split_names(cli_value(args, &opt_columns)));
