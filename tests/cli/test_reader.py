@@ -81,3 +81,10 @@ def test_a_line_end_split_between_two_reads(dtphase, tmp_path, shift):
     text = "#" * (65533 + shift) + "\n" + CLEAN + "0.5"
     (tmp_path / "table").write_bytes(text.replace("\n", "\r\n").encode())
     dtphase.refuses("fit table", saying="line 6 has 1 cell,")
+
+
+@pytest.mark.parametrize("top", ["0.3,x", "x,0.1", "0.3 x", "delta,rho\n1,x"])
+def test_a_damaged_first_row_is_not_taken_for_a_title(dtphase, tmp_path, top):
+    rest = "\n0.5,0.19\n" if "," in top else "\n0.5 0.19\n"
+    (tmp_path / "table").write_text(top + rest)
+    dtphase.refuses("verify --rho-is k/N --curve table", saying="'x'")

@@ -54,11 +54,15 @@ bool cli_is_first_row(cli_cells row, char separator, const cli_line *above, size
     cli_tally sum = count_looks(row);
     if (is_numbered_header(row)) return false;
     if (sum.numbers > sum.words) return true;
+    /* A pair with one damaged cell is still data. Titles such as "Run 3" split at blanks. */
+    bool pair = sum.numbers == 1 && sum.words == 1;
+    for (size_t i = 0; pair && i < row.filled; i++)
+        if (row.at[i].mark && (separator != ' ' || i == 0)) return true;
     if (sum.numbers == 0 || count == 0) return false;
     cli_cells names = split_text(above[count - 1].text, separator, store);
     if (!fits(names, row)) return false;
     if (names.at[0].kind == CLI_CELL_EMPTY || lacks_corner(names, row)) return true;
-    return sum.numbers > 1 && count_looks(names).numbers == 0;
+    return (sum.numbers > 1 || (pair && separator != ' ')) && count_looks(names).numbers == 0;
 }
 
 /* Titles, group headings and units may fit the rows too, but have fewer cells like names. */
