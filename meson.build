@@ -73,12 +73,24 @@ subdir('src')
 
 dtphase = executable(
   'dtphase',
-  'src/cli/main.c',
-  include_directories: private_include,
-  link_whole: [command_parts, libdtphase.get_static_lib()],
-  dependencies: command_deps,
+  main_source,
+  runner_sources,
+  dependencies: command_dep,
   install: true,
 )
+
+# A program of its own, because starting MPI takes longer than most commands do.
+mpi = dependency('mpi', language: 'c', include_type: 'system', required: get_option('mpi'))
+dtphase_mpi = []
+if mpi.found()
+  dtphase_mpi = executable(
+    'dtphase-mpi',
+    main_source,
+    mpi_runner_sources,
+    dependencies: [command_dep, mpi],
+    install: true,
+  )
+endif
 
 install_subdir('include/dtphase', install_dir: get_option('includedir'))
 import('pkgconfig').generate(
@@ -101,8 +113,6 @@ foreach flag, place : {
     install_dir: place[0],
   )
 endforeach
-
-subdir('src/cli/mpi')
 
 if not meson.is_subproject()
   subdir('tests')

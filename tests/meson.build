@@ -12,32 +12,49 @@ support = static_library(
   dependencies: check,
 )
 
-foreach source : run_command('find', '.', '-name', 'test_*.c', '-printf', '%P\n', check: true).stdout().split()
-  name = source.replace('/test_', '-').replace('.c', '')
-  test(
+# 'area/name' is area/test_name.c here, and area/test_name.py below.
+check_suites = [
+  'cli/decimal',
+  'cli/diagram_verdict',
+  'cli/number',
+  'experiment/amp',
+  'experiment/fit',
+  'experiment/journal',
+  'experiment/matrix_free',
+  'experiment/stopping',
+  'experiment/sweep',
+  'experiment/train',
+  'experiment/verify',
+  'model/denoiser',
+  'model/network',
+  'model/weights',
+  'solver/bayes',
+  'solver/operators',
+  'solver/probe',
+  'solver/random',
+  'solver/recover',
+  'theory/curve',
+  'theory/evolution',
+  'theory/finite',
+  'theory/response',
+  'theory/strong',
+  'theory/transitions',
+]
+foreach suite : check_suites
+  name = suite.replace('/', '-')
+  program = executable(
     name,
-    executable(
-      name,
-      source,
-      include_directories: private_include,
-      link_with: [support, command_parts],
-      link_whole: libdtphase.get_static_lib(),
-      dependencies: [check, glpk, command_deps],
-    ),
-    suite: 'library',
-    timeout: 900,
+    suite.replace('/', '/test_') + '.c',
+    link_with: support,
+    dependencies: [check, glpk, command_dep],
   )
+  test(name, program, suite: 'library', timeout: 900)
 endforeach
 
 foreach name : ['curve', 'own_denoiser']
-  if import('fs').exists('../examples' / name + '.c')
-  test(
-    'example-' + name,
-    executable('example-' + name, '../examples' / name + '.c', dependencies: [dtphase_dep, libm]),
-    suite: 'library',
-    timeout: 900,
-  )
-  endif
+  source = '../examples' / name + '.c'
+  program = executable('example-' + name, source, dependencies: [dtphase_dep, libm])
+  test('example-' + name, program, suite: 'library', timeout: 900)
 endforeach
 
 # The system's Python has the system's packages, even when another comes first on PATH.
@@ -50,14 +67,38 @@ if not python.found()
   subdir_done()
 endif
 
-foreach script : run_command('find', '.', '-name', 'test_*.py', '-printf', '%P\n', check: true).stdout().split()
+pytest_suites = [
+  'cli/amp',
+  'cli/data',
+  'cli/diagram',
+  'cli/evolution',
+  'cli/finite',
+  'cli/fit',
+  'cli/journal',
+  'cli/learned',
+  'cli/matrix_files',
+  'cli/mpi',
+  'cli/options',
+  'cli/plot',
+  'cli/plot_files',
+  'cli/reader',
+  'cli/recover',
+  'cli/sweep',
+  'cli/tables',
+  'cli/train',
+  'cli/verify',
+  'install/docs',
+  'install/install',
+]
+foreach suite : pytest_suites
+  script = files(suite.replace('/', '/test_') + '.py')
   test(
-    script.replace('/test_', '-').replace('.py', '') + '.py',
+    suite.split('/')[1],
     python,
-    args: ['-B', '-m', 'pytest', '-q', '-p', 'no:cacheprovider', files(script)],
+    args: ['-B', '-m', 'pytest', '-q', '-p', 'no:cacheprovider', script],
     env: {'DTPHASE': dtphase.full_path()},
-    depends: dtphase,
-    suite: script.split('/')[0],
+    depends: [dtphase, dtphase_mpi],
+    suite: suite.split('/')[0],
     timeout: 1800,
   )
 endforeach

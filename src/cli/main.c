@@ -7,24 +7,13 @@
 #include <signal.h>
 #include <string.h>
 
-#pragma weak command_diagram
-#pragma weak command_verify
-#pragma weak command_amp
-#pragma weak command_evolve
-#pragma weak command_mse
-#pragma weak command_sweep
-#pragma weak command_fit
-#pragma weak command_finite
-#pragma weak command_recover
-#pragma weak command_train
-#pragma weak command_plot
-static const cli_command *commands[] = {&command_diagram, &command_curve,
-                                        &command_risk,    &command_verify,
-                                        &command_amp,     &command_evolve,
-                                        &command_mse,     &command_sweep,
-                                        &command_fit,     &command_finite,
-                                        &command_recover, &command_train,
-                                        &command_plot,    NULL};
+static const cli_command *const commands[] = {&command_diagram, &command_curve,
+                                              &command_risk,    &command_verify,
+                                              &command_amp,     &command_evolve,
+                                              &command_mse,     &command_sweep,
+                                              &command_fit,     &command_finite,
+                                              &command_recover, &command_train,
+                                              &command_plot,    NULL};
 
 /* OpenBLAS asks this as it is loaded, before main can set OPENBLAS_NUM_THREADS. We call it on one
  * thread only, and a pool of its own would spin on our cores and hang under a low `ulimit -v`. */
@@ -32,10 +21,6 @@ DTP_API int openblas_num_threads_env(void);
 int openblas_num_threads_env(void) { return 1; }
 
 int main(int argc, char **argv) {
-    size_t built = 0;
-    for (size_t i = 0; i < 13; i++)
-        if (commands[i]) commands[built++] = commands[i];
-    commands[built] = NULL;
     gsl_set_error_handler_off();
     /* A closed pipe or a file size limit is then a failed write like any other. */
     signal(SIGPIPE, SIG_IGN);

@@ -1,6 +1,7 @@
-/* One process needs nothing. The definitions are weak so that those in cli/mpi replace them. */
+/* The plain program runs trials on its own threads. cli/mpi takes this file's place in the other.
+ */
 #include "cli/runner.h"
 
-__attribute__((weak)) void cli_runner_start(void) {}
+void cli_runner_start(void) {}
 
-__attribute__((weak)) const dtp_runner *cli_runner(void) { return NULL; }
+const dtp_runner *cli_runner(void) { return NULL; }

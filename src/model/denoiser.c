@@ -27,14 +27,11 @@ const dtp_denoiser dtp_denoiser_identity = {.name = "identity", .apply = apply_i
 static const dtp_denoiser callers = {
     .name = "function", .probed = true, .whole_vector = true, .apply = apply_function};
 
-#pragma weak dtp_denoiser_mmse
-#pragma weak dtp_denoiser_learned
 static const dtp_denoiser *const denoisers[] = {&dtp_denoiser_soft, &dtp_denoiser_identity,
-                                                &dtp_denoiser_mmse, &dtp_denoiser_learned, NULL};
+                                                &dtp_denoiser_mmse, &dtp_denoiser_learned};
 
 const char *dtp_denoiser_name_at(size_t index) {
-    if (index >= sizeof denoisers / sizeof(void *) - 1) return NULL;
-    return denoisers[index] ? denoisers[index]->name : "(absent)";
+    return index < sizeof denoisers / sizeof(void *) ? denoisers[index]->name : NULL;
 }
 
 dtp_status dtp_denoiser_parse(const char *name, const dtp_denoiser **denoiser) {

@@ -12,7 +12,7 @@ from conftest import PROGRAM
 from test_journal import SWEEP, reused, running
 
 BUILD = os.path.dirname(PROGRAM)
-MPI_PROGRAM = shutil.which("dtphase-mpi", path=f"{BUILD}:{BUILD}/src/cli/mpi")
+MPI_PROGRAM = shutil.which("dtphase-mpi", path=BUILD)
 pytestmark = pytest.mark.skipif(not (MPI_PROGRAM and shutil.which("mpirun")), reason="needs MPI")
 
 

@@ -32,3 +32,10 @@ def test_refusals(dtphase, tmp_path):
     dtphase.refuses("verify --curve mine.csv --rho-is k/n", saying="no row with delta in")
     dtphase.refuses("verify --trials 2", saying="trials")
     dtphase.refuses("verify --size 1e8", saying="GB of memory", status=3)
+
+
+def test_our_own_table_brings_its_settings(dtphase):
+    dtphase("curve --delta 0.8 --signal nonneg -o weak.dat")
+    assert "--signal nonneg" in dtphase("verify --curve weak.dat").stdout
+    dtphase("curve --delta 0.8 --kind strong -o strong.dat")
+    dtphase.refuses("verify --curve strong.dat", saying="not the weak l1 curve")

@@ -6,6 +6,7 @@
 #include "cli/table.h"
 
 #include <math.h>
+#include <strings.h>
 
 /* A longer table is sampled. */
 enum { MAX_TABLE_ROWS = 25 };
@@ -55,8 +56,20 @@ static void sample(claims *c, dtp_signal signal, cli_grid deltas, bool add_suspe
     c->count = count;
 }
 
-static claims table_claims(cli_args *args, dtp_signal signal) {
+/* One of our own tables says which signal it is for, and whether it is a weak l1 curve at all. */
+static const cli_data *read_curve(cli_args *args) {
     const cli_data *data = cli_read_table(cli_value(args, &opt_curve));
+    const char *signal = cli_recorded(data->record, "signal");
+    const char *kind = cli_recorded(data->record, "kind");
+    const char *denoiser = cli_recorded(data->record, "denoiser");
+    if ((kind && strcasecmp(kind, "weak") != 0) || (denoiser && strcasecmp(denoiser, "soft") != 0))
+        cli_fail(CLI_BAD_INPUT, "%s is not the weak l1 curve, which is what verify measures",
+                 data->name);
+    if (signal) cli_set_default(args, &opt_signal, signal);
+    return data;
+}
+
+static claims table_claims(cli_args *args, const cli_data *data, dtp_signal signal) {
     const cli_point *rows = cli_read_points(args, data);
     double least = 0, most = 0;
     dtp_verify_range(signal, &least, &most);
@@ -94,6 +107,7 @@ static size_t write_verdicts(const cli_args *args, claims c) {
 }
 
 static int run(cli_args *args) {
+    const cli_data *table = cli_given(args, &opt_curve) ? read_curve(args) : NULL;
     dtp_verify_options options = {.signal = cli_signal(args),
                                   .size = cli_count(args, &opt_size),
                                   .trials = cli_count(args, &opt_trials),
@@ -101,10 +115,9 @@ static int run(cli_args *args) {
     double least = 0, most = 0;
     dtp_verify_range(options.signal, &least, &most);
     cli_set_default(args, &opt_delta, least < 0.1 ? "0.1:0.1:0.9" : "0.6:0.04:0.92");
-    if (!cli_given(args, &opt_curve)) cli_refuse(args, &opt_rho_is, "applies only to --curve");
-    claims c = cli_given(args, &opt_curve)
-                   ? table_claims(args, options.signal)
-                   : our_claims(options.signal, cli_fractional_deltas(args));
+    if (!table) cli_refuse(args, &opt_rho_is, "applies only to --curve");
+    claims c = table ? table_claims(args, table, options.signal)
+                     : our_claims(options.signal, cli_fractional_deltas(args));
     cli_require(dtp_verify(&options, c.points, c.count, cli_runner(), cli_progress()));
     size_t failures = write_verdicts(args, c);
     if (failures) cli_warn("AMP disagrees with the curve at %zu of %zu points", failures, c.count);
