@@ -71,7 +71,7 @@ static dtp_status draw(dtp_operator *op, dtp_stream stream) {
         const float *row = dtp_dense_row(dense, i);
         float square = 0;
         dtp_rows_dot((dtp_rows){row, 1, dense->stride, dense->length}, row, &square, NULL, NULL);
-        op->row_norms[i] = sqrt(square);
+        op->row_norms[i] = sqrtf(square);
     }
     return status;
 }

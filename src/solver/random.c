@@ -78,7 +78,7 @@ double dtp_random_chi(dtp_stream stream, size_t degrees) {
 void dtp_random_subset(dtp_stream stream, size_t size, size_t count, uint32_t *order) {
     philox4x64_ctr_t out = {{0}};
     for (size_t i = 0; i < size; i++) order[i] = (uint32_t)i;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count && i < size; i++) {
         if (i % 4 == 0) out = bits(stream, i / 4, FOR_DRAWS);
         size_t other = i + out.v[i % 4] % (size - i);
         uint32_t chosen = order[other];

@@ -14,7 +14,8 @@ static void assert_prints_as_printf(double value, int digits) {
         ck_abort_msg("%a to %d digits is %s, not %s", value, digits, theirs, ours);
 }
 
-START_TEST(reals_print_as_printf_does) {
+START_TEST(reals_print_as_printf_does)
+{
     for (int i = 0; i < 600000; i++) {
         int digits = i % 2 ? 15 : 1 + i / 2 % 17;
         assert_prints_as_printf(draw_log_uniform(1e-320, 1e308), digits);
@@ -34,7 +35,8 @@ START_TEST(reals_print_as_printf_does) {
 }
 END_TEST
 
-START_TEST(nan_and_zero_have_no_sign) {
+START_TEST(nan_and_zero_have_no_sign)
+{
     char text[CLI_NUMBER_SIZE];
     cli_format_real(text, -NAN, 15);
     ck_assert_str_eq(text, "nan");
@@ -45,7 +47,8 @@ START_TEST(nan_and_zero_have_no_sign) {
 }
 END_TEST
 
-START_TEST(printed_error_covers_the_rounding) {
+START_TEST(printed_error_covers_the_rounding)
+{
     for (int i = 0; i < 20000; i++) {
         char text[CLI_NUMBER_SIZE];
         int digits = 1 + i % 17;

@@ -9,7 +9,8 @@ static dtp_verify_point claim(dtp_signal signal, double delta, double factor) {
 }
 
 /* Each call fails falsely under once in 1,000. */
-START_TEST(every_class_passes) {
+START_TEST(every_class_passes)
+{
     static const char *const names[] = {"nonneg", "box", "complex", "block:8"};
     dtp_verify_options options = dtp_verify_defaults();
     options.signal = signal_named(names[_i]);
@@ -22,7 +23,8 @@ START_TEST(every_class_passes) {
 }
 END_TEST
 
-START_TEST(the_measurement_ignores_the_claim) {
+START_TEST(the_measurement_ignores_the_claim)
+{
     dtp_verify_options options = dtp_verify_defaults();
     dtp_verify_point points[] = {claim(options.signal, 0.6, 0.5), claim(options.signal, 0.6, 1.5)};
     assert_ok(dtp_verify(&options, points, 2, NULL, NULL));
@@ -43,7 +45,8 @@ static dtp_status skip_cold_starts(void *self, const dtp_amp_options *options,
 
 /* Over 60 seeds, (measured - true)/stderr must look standard normal. The mean may carry the
  * finite-size bias of a quarter. Each bound fails falsely about once in 10,000. */
-START_TEST(the_standard_error_is_honest) {
+START_TEST(the_standard_error_is_honest)
+{
     enum { SEEDS = 60 };
     dtp_verify_options options = dtp_verify_defaults();
     dtp_runner runner = {skip_cold_starts, NULL};
@@ -61,7 +64,8 @@ START_TEST(the_standard_error_is_honest) {
 }
 END_TEST
 
-START_TEST(what_cannot_be_measured_is_refused) {
+START_TEST(what_cannot_be_measured_is_refused)
+{
     dtp_verify_options options = dtp_verify_defaults();
     dtp_verify_point point = {.delta = 1, .rho = 1};
     assert_refused(dtp_verify(&options, &point, 1, NULL, NULL), "where AMP can measure");

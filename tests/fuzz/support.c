@@ -25,7 +25,8 @@ void *cli_alloc(size_t count, size_t size) {
     return owner->start;
 }
 
-static char *format_text(const char *format, va_list arguments) {
+__attribute__((format(printf, 1, 0))) static char *format_text(const char *format,
+                                                               va_list arguments) {
     cli_buffer *owner = cli_buffer_new();
     char *text = NULL;
     if (vasprintf(&text, format, arguments) < 0) abort();

@@ -58,7 +58,8 @@ static void finish(dtp_operator *op) {
 
 /* The matrix-free operator rounds its rows to 16 bits part way through being written out. */
 static void assert_products_agree(dtp_operator *op) {
-    double start[MAX_ROWS], tolerance = op->matrix.ensemble == &dtp_ensemble_gaussian ? 2e-3 : 2e-5;
+    double start[MAX_ROWS] = {0},
+           tolerance = op->matrix.ensemble == &dtp_ensemble_gaussian ? 2e-3 : 2e-5;
     for (size_t j = 0; j < op->size; j++) z[j] = (float)draw_uniform(-1, 1);
     for (size_t i = 0; i < op->rows; i++) start[i] = r[i] = (float)draw_uniform(-1, 1);
     op->storage->apply(op, z, r, back);

@@ -149,14 +149,14 @@ static void reveal_row(lazy *a, float *r, float scale) {
     add_up(a, V_DOT_Z, a->basis + 1, -1);
     add_up(a, V_DOT_XI, a->basis, -1);
     add_up(a, G_DOT_Z, a->revealed, scale);
-    double whole = sqrt(-sums(a, V_DOT_Z)[a->basis]);
+    double whole = sqrt(-(double)sums(a, V_DOT_Z)[a->basis]);
     for (size_t i = 0; i < a->revealed; i++) r[i] += sums(a, G_DOT_Z)[i];
     for_columns(a, second_pass);
     add_up(a, V_DOT_Z, a->basis, -1);
     for_columns(a, third_pass);
     add_up(a, V_DOT_Z, 1, 1);
     add_up(a, V_DOT_XI, 1, 1);
-    double norm = sqrt(*sums(a, V_DOT_Z));
+    double norm = sqrt((double)*sums(a, V_DOT_Z));
     if (!(norm > IN_SPAN * whole) || a->basis == a->size) return;
     double chi = dtp_random_chi(dtp_substream(dtp_substream(a->stream, FOR_CHI), a->revealed),
                                 a->rows - a->revealed);
