@@ -18,7 +18,7 @@
 /* A part of z this small is rounding, and not a new direction. */
 static const double IN_SPAN = 5e-7;
 
-enum { MIN_LAZY_ROWS = 32, BATCH = 128 };
+enum { MIN_LAZY_ROWS = 32, BATCH = 128, CHUNK = 8192 };
 enum { FOR_ROWS, FOR_CHI };
 
 /* Sums over the columns, which each chunk of columns makes for itself: one for each row. */
@@ -52,7 +52,7 @@ static void layout(dtp_operator *op, dtp_arena *arena) {
     a.v = dtp_arena_take(arena, a.capacity, a.stride * sizeof(float));
     a.g = dtp_arena_take(arena, a.capacity, a.stride * sizeof(float));
     a.sums = dtp_arena_take(arena, SUMS, (a.capacity + 1) * sizeof(float));
-    a.partial = dtp_arena_take(arena, dtp_chunk_count(a.stride, DTP_CHUNK),
+    a.partial = dtp_arena_take(arena, dtp_chunk_count(a.stride, CHUNK),
                                SUMS * (a.capacity + 1) * sizeof(float));
     if (a.completes) {
         a.dense = dtp_dense_layout(DTP_FIXED_POINT, n, op->size, arena);
@@ -84,16 +84,23 @@ static void draw_normals(const lazy *a, size_t row, size_t first, size_t count, 
 
 static void for_columns(lazy *a, dtp_chunk_work work) {
     double cost = 3.0 * (double)(a->revealed + 4) * (double)a->size;
-    dtp_for_chunks(columns(a), DTP_CHUNK, cost, work, a);
+    dtp_for_chunks(columns(a), CHUNK, cost, work, a);
 }
 
 static void add_up(const lazy *a, int kind, size_t count, float sign) {
     for (size_t i = 0; i < count; i++) {
         double sum = 0;
-        for (size_t c = 0; c < dtp_chunk_count(columns(a), DTP_CHUNK); c++)
+        for (size_t c = 0; c < dtp_chunk_count(columns(a), CHUNK); c++)
             sum += partial(a, c, kind)[i];
         sums(a, kind)[i] = sign * (float)sum;
     }
+}
+
+/* A pass of its own, next to the last product with G^T, so that G is still in the cache. */
+static void multiply_pass(void *context, size_t chunk, size_t first, size_t count) {
+    const lazy *a = context;
+    dtp_rows_dot(part(a, a->g, a->revealed, first, count), a->z + first, partial(a, chunk, G_DOT_Z),
+                 NULL, NULL);
 }
 
 /* The next rows of V and G start as z and xi. Each pass over V takes in that next row too, which
@@ -105,8 +112,6 @@ static void first_pass(void *context, size_t chunk, size_t first, size_t count) 
     draw_normals(a, a->revealed, first, count, xi);
     dtp_rows_dot(part(a, a->v, a->basis + 1, first, count), w, partial(a, chunk, V_DOT_Z), xi,
                  partial(a, chunk, V_DOT_XI));
-    dtp_rows_dot(part(a, a->g, a->revealed, first, count), w, partial(a, chunk, G_DOT_Z), NULL,
-                 NULL);
 }
 
 static void second_pass(void *context, size_t chunk, size_t first, size_t count) {
@@ -145,6 +150,7 @@ static void last_pass(void *context, size_t chunk, size_t first, size_t count) {
 }
 
 static void reveal_row(lazy *a, float *r, float scale) {
+    for_columns(a, multiply_pass);
     for_columns(a, first_pass);
     add_up(a, V_DOT_Z, a->basis + 1, -1);
     add_up(a, V_DOT_XI, a->basis, -1);
