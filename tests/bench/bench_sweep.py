@@ -101,8 +101,7 @@ def against_numpy() -> Comparison:
 
 def on_two_cores() -> Iterator[Comparison]:
     words = "sweep --size 1000 --delta 0.3,0.5"
-    build = os.path.dirname(PROGRAM)
-    program = shutil.which("dtphase-mpi", path=f"{build}:{build}/src/cli/mpi")
+    program = shutil.which(f"{PROGRAM}-mpi")
     tables: set[str] = set()
     jobs = {
         "one thread": lambda: tables.add(dtphase(words)),
