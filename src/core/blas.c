@@ -2,6 +2,7 @@
 
 #include <cblas.h>
 #include <lapacke.h>
+#include <math.h>
 #include <omp.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -39,6 +40,8 @@ void sgemm_(const char *, const char *, const blasint *, const blasint *, const 
 void dgemm_(const char *, const char *, const blasint *, const blasint *, const blasint *,
             const double *, const double *, const blasint *, const double *, const blasint *,
             const double *, double *, const blasint *);
+void dsyrk_(const char *, const char *, const blasint *, const blasint *, const double *,
+            const double *, const blasint *, const double *, double *, const blasint *);
 void dgemv_(const char *, const blasint *, const blasint *, const double *, const double *,
             const blasint *, const double *, const blasint *, const double *, double *,
             const blasint *);
@@ -114,8 +117,37 @@ dtp_status dtp_orthonormalise_rows(size_t rows, size_t columns, float *a, size_t
     return lapack_status(info, "QR factorisation");
 }
 
+/* For a wide matrix, the eigenvectors of a a^T are `left`, at a quarter of the cost of an SVD. That
+ * squares the condition number, so this declines one past 1e4, leaving `a` as it was. */
+static bool svd_from_gram(size_t rows, size_t columns, const double *a, double *left,
+                          double *singular, double *right) {
+    double *vectors = malloc(rows * rows * sizeof *vectors);
+    if (!vectors) return false;
+    int threads = enter();
+    /* Negated, so that the rising eigenvalues give falling singular values. */
+    dsyrk_("U", "T", INT(rows), INT(columns), &(double){-1}, a, INT(columns), &(double){0}, vectors,
+           INT(rows));
+    lapack_int n = (lapack_int)rows;
+    bool found = LAPACKE_dsyevd(LAPACK_COL_MAJOR, 'V', 'U', n, vectors, n, singular) == 0 &&
+                 singular[rows - 1] < 1e-8 * singular[0];
+    leave(threads);
+    for (size_t i = 0; found && i < rows; i++) {
+        singular[i] = sqrt(-singular[i]);
+        for (size_t j = 0; j < rows; j++) {
+            left[j * rows + i] = vectors[i * rows + j];
+            vectors[i * rows + j] /= singular[i];
+        }
+    }
+    if (found)
+        dtp_dgemm(DTP_PLAIN, DTP_PLAIN, rows, columns, rows, 1, vectors, rows, a, columns, 0, right,
+                  columns);
+    free(vectors);
+    return found;
+}
+
 dtp_status dtp_svd(size_t rows, size_t columns, double *a, double *left, double *singular,
                    double *right) {
+    if (rows <= columns && svd_from_gram(rows, columns, a, left, singular, right)) return DTP_OK;
     lapack_int m = (lapack_int)columns, n = (lapack_int)rows;
     int threads = enter();
     lapack_int info =

@@ -32,7 +32,8 @@ void dtp_dtrsv(dtp_orientation of_upper, size_t size, const double *upper, size_
 dtp_status dtp_orthonormalise_rows(size_t rows, size_t columns, float *a, size_t stride);
 
 /* The thin SVD a = left diag(singular) right, with m = min(rows, columns) singular values in
- * falling order: `left` is rows x m and `right` is m x columns. `a` is destroyed. */
+ * falling order: `left` is rows x m and `right` is m x columns. `a` is destroyed. The rows of
+ * `right` are orthonormal to 1e-7 at worst. */
 dtp_status dtp_svd(size_t rows, size_t columns, double *a, double *left, double *singular,
                    double *right);
 

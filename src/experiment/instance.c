@@ -148,7 +148,7 @@ static dtp_stream stream_of(uint64_t seed, const dtp_trial *trial) {
 
 typedef struct {
     dtp_arena arena;
-    dtp_shape tuned_for;
+    dtp_shape last; /* of the trial before, whose tuning and matrix may serve again */
     dtp_model tuned;
 } workspace;
 
@@ -159,12 +159,10 @@ typedef struct {
 } job;
 
 static dtp_status tune(const dtp_model *model, dtp_shape shape, workspace *space) {
-    if (memcmp(&shape, &space->tuned_for, sizeof shape) == 0) return DTP_OK;
+    if (memcmp(&shape, &space->last, sizeof shape) == 0) return DTP_OK;
     double size = (double)shape.size;
-    dtp_status status = dtp_model_tune(model, (double)shape.measurements / size,
-                                       (double)shape.nonzeros / size, &space->tuned);
-    if (status == DTP_OK) space->tuned_for = shape;
-    return status;
+    return dtp_model_tune(model, (double)shape.measurements / size, (double)shape.nonzeros / size,
+                          &space->tuned);
 }
 
 static dtp_status run_one(void *context, size_t position, int worker) {
@@ -178,6 +176,8 @@ static dtp_status run_one(void *context, size_t position, int worker) {
     dtp_instance instance = {.options = *j->options};
     instance.options.model = space->tuned;
     layout(&instance, &trial, &space->arena);
+    instance.simulation.op.drawn =
+        j->options->matrix.ensemble->fixed && trial.shape.measurements == space->last.measurements;
     dtp_stream stream = stream_of(j->options->seed, &trial);
     draw_signal(&instance, &trial, stream);
     dtp_iteration_start(&instance.iteration);
@@ -187,6 +187,7 @@ static dtp_status run_one(void *context, size_t position, int worker) {
                                  dtp_substream(stream, FOR_SIMULATION));
     if (status == DTP_OK) status = j->batch->run(j->batch->context, position, &instance);
     dtp_simulation_release(&instance.simulation);
+    space->last = status == DTP_OK ? trial.shape : (dtp_shape){0};
     return status;
 }
 

@@ -28,6 +28,7 @@ struct dtp_ensemble {
     double least, most;           /* the range of the parameter, if the name has one */
     bool paired;                  /* rows and columns come in pairs */
     bool centred_and_independent; /* its entries are, so AMP follows state evolution */
+    bool fixed;                   /* every draw of one shape gives the same matrix */
     bool orthogonal_rows;
     bool full_rank; /* with probability 1 */
     /* Refuses a shape that it cannot have. NULL: it can have any. */
@@ -50,6 +51,7 @@ struct dtp_operator {
     size_t size, rows;
     size_t products; /* the most calls to `apply` with a z */
     bool noisy;
+    bool drawn; /* its place in the arena already holds this matrix */
     /* Asks for a matrix with orthogonal rows that poses the same problem. */
     bool orthogonalised;
     /* Set by dtp_operator_layout and dtp_operator_draw. */

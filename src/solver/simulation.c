@@ -141,7 +141,8 @@ static double squared_norm(dtp_simulation *sim, dtp_stream stream) {
 dtp_status dtp_simulation_draw(dtp_simulation *sim, const dtp_algorithm *algorithm,
                                dtp_stream stream) {
     dtp_operator *op = &sim->op;
-    dtp_status status = op->storage->draw(op, dtp_substream(stream, FOR_MATRIX));
+    dtp_status status =
+        op->drawn ? DTP_OK : op->storage->draw(op, dtp_substream(stream, FOR_MATRIX));
     if (status != DTP_OK) return status;
     memset(sim->z + op->size, 0, (dtp_padded(op->size) - op->size) * sizeof(float));
     if (!op->noisy)

@@ -50,3 +50,11 @@ def test_weights_are_never_ignored(dtphase):
     implied = dtphase("amp --size 100 --weights", weights).stdout
     assert implied == dtphase("amp --size 100 --denoiser learned --weights", weights).stdout
     dtphase.refuses("amp --denoiser mmse --weights", weights, saying="only to --denoiser learned")
+
+
+def test_a_kept_factorisation_gives_what_a_fresh_one_does(dtphase, tmp_path):
+    np.save(tmp_path / "mine.npy", np.random.default_rng(1).random((50, 80)))
+    words = "sweep --matrix mine.npy --algorithm vamp --sigma 1e-3 --each --threads 1"
+    together = dtphase.table(words + " --delta 0.4,0.6 --rho 0.05,0.1 --trials 2")
+    alone = dtphase.table(words + " --delta 0.6 --rho 0.1 --first-trial 1 --trials 1")
+    assert together[-1].tolist() == alone[0].tolist()

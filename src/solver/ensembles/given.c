@@ -43,7 +43,7 @@ static dtp_status fill(const dtp_operator *op, dtp_stream stream, float *entries
 }
 
 static const dtp_ensemble ensemble = {
-    .name = "given", .check = check, .storage = &dtp_storage_floats, .fill = fill};
+    .name = "given", .fixed = true, .check = check, .storage = &dtp_storage_floats, .fill = fill};
 
 dtp_matrix dtp_matrix_given(const double *entries, size_t rows, size_t columns) {
     return (dtp_matrix){
