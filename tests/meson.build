@@ -57,6 +57,8 @@ foreach name : ['curve', 'own_denoiser']
   test('example-' + name, program, suite: 'library', timeout: 900)
 endforeach
 
+executable('bench-kernels', 'bench/kernels.c', dependencies: command_dep)
+
 # The system's Python has the system's packages, even when another comes first on PATH.
 modules = ['pytest', 'numpy', 'scipy', 'pandas']
 python = import('python').find_installation('/usr/bin/python3', modules: modules, required: false)

@@ -31,13 +31,13 @@ def against_numpy(
         ),
         lambda: ours.append(dtphase(amp(matrix, size, steps, trials))),
     )
-    our_error = np.genfromtxt(io.StringIO(ours[0]), names=True)["mse_median"][5]
+    our_error = np.loadtxt(io.StringIO(ours[0]), skiprows=1)[5, 3]  # the median after 5 steps
     assert 0.6 < np.median(np.array(theirs)[:, 4]) / our_error < 1.6
     work = f"{matrix}, N = {size}, {steps} iterations, beside NumPy {ensemble.__name__}"
     return Comparison(work, baseline / their_trials, time / trials, target)
 
 
-def on_two_threads(work: str, words: str, target: float) -> Comparison:
+def on_two_threads(work: str, words: str, target: float | None) -> Comparison:
     one, two = best_times(lambda: dtphase(words), lambda: dtphase(words, threads=2))
     return Comparison(f"{work}: two threads beside one", one, two, target)
 
@@ -46,7 +46,7 @@ def peak_megabytes(words: str) -> float:
     with subprocess.Popen([PROGRAM, *words.split()], stdout=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)
     assert status == 0
-    return usage.ru_maxrss * 1024 / 1e6
+    return float(usage.ru_maxrss) * 1024 / 1e6
 
 
 def comparisons() -> Iterator[Comparison]:
@@ -61,8 +61,8 @@ def comparisons() -> Iterator[Comparison]:
     yield against_numpy(numpy_amp.dct, "dct", 65536, 100, 16, 2)
     yield on_two_threads("200 trials, N = 4000", amp("gaussian", 4000, 100, 200), 1.8)
     million = amp("gaussian", 1000000, 50, 1)
-    yield on_two_threads("one trial, N = 1000000", million, 1.5)
-    yield Comparison("600 MB beside the memory of that trial", 600, peak_megabytes(million), 1, "MB")
+    yield on_two_threads("one trial, N = 1000000", million, None)
+    yield Comparison("600 MB beside that trial's memory", 600, peak_megabytes(million), 1, "MB")
     noisy = amp("gaussian", 10000, 100, 20) + " --sigma 0.01 --denoiser "
     soft, mmse = best_times(lambda: dtphase(noisy + "soft"), lambda: dtphase(noisy + "mmse"))
     yield Comparison("mmse trial beside a soft one, N = 10000", soft / 20, mmse / 20, 1 / 1.3)

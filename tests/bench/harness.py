@@ -13,12 +13,12 @@ PROGRAM = os.path.abspath(os.environ.get("DTPHASE", ROOT / "build/dtphase"))
 
 @dataclass
 class Comparison:
-    """The ratio is baseline / ours, and should reach `target`."""
+    """The ratio is baseline / ours, and should reach `target` if there is one."""
 
     work: str
     baseline: float
     ours: float
-    target: float
+    target: float | None
     unit: str = "s"
 
 

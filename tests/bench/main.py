@@ -1,4 +1,4 @@
-"""Prints dtphase's speed beside each baseline: main.py [TOPIC...], for tests/bench/bench_TOPIC.py."""
+"""Prints dtphase's speed beside each baseline: main.py [TOPIC...] runs bench_TOPIC.py."""
 
 import importlib
 import os
@@ -15,9 +15,11 @@ def main() -> None:
     for topic in topics:
         for row in importlib.import_module(f"bench_{topic}").comparisons():
             ratio = row.baseline / row.ours
+            target = f" {row.target:6.3g}" if row.target else ""
+            verdict = "  missed" if row.target and ratio < row.target else ""
             print(
                 f"{row.work:66} {row.baseline:8.4g} {row.unit:2} {row.ours:8.4g} {row.unit:2}"
-                f" {ratio:7.2f} {row.target:6.3g}{'' if ratio >= row.target else '  missed'}",
+                f" {ratio:7.2f}{target}{verdict}",
                 flush=True,
             )
 

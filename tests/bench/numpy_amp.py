@@ -36,7 +36,10 @@ def dct(rng: np.random.Generator, n: int, size: int, _: int) -> tuple[Product, P
         full[rows] = r * scale
         return np.asarray(scipy.fft.idct(full, norm="ortho"))
 
-    return lambda z: scipy.fft.dct(z, norm="ortho", overwrite_x=True)[rows] * scale, adjoint
+    def forward(z: Vector) -> Vector:
+        return np.asarray(scipy.fft.dct(z, norm="ortho", overwrite_x=True)[rows] * scale)
+
+    return forward, adjoint
 
 
 def matrix_free(rng: np.random.Generator, n: int, size: int, steps: int) -> tuple[Product, Product]:
@@ -58,7 +61,7 @@ def matrix_free(rng: np.random.Generator, n: int, size: int, steps: int) -> tupl
         out[:j] = revealed[:j] @ z * scale
         return out
 
-    return forward, lambda r: (r[:j] * scale) @ revealed[:j]
+    return forward, lambda r: np.asarray((r[:j] * scale) @ revealed[:j])
 
 
 def trial(ensemble: Ensemble, size: int, steps: int, rho: float, seed: int) -> list[float]:

@@ -31,10 +31,11 @@ def printed(*words):
 
 
 COMMANDS = re.findall(r"^  (\w+)  +\S", printed("--help"), re.M)
+NUMERIC_OPTION = r"(--[\w-]+)=(?:NUMBER|COUNT|GRID|I/COUNT)"
 NUMERIC = [
     (command, option)
     for command in COMMANDS
-    for option in re.findall(r"(--[\w-]+)=(?:NUMBER|COUNT|GRID|I/COUNT)", printed(command, "--help"))
+    for option in re.findall(NUMERIC_OPTION, printed(command, "--help"))
 ]
 
 
@@ -43,7 +44,8 @@ def inputs(tmp_path):
     np.savetxt(tmp_path / "A.txt", [[1, 2, 0], [0, 1, 1]])
     np.savetxt(tmp_path / "y.txt", [2, 1])
     (tmp_path / "counts.dat").write_text(
-        "size measurements nonzeros trials successes\n100 50 15 9 8\n100 50 20 9 4\n100 50 25 9 1\n")
+        "size measurements nonzeros trials successes\n"
+        "100 50 15 9 8\n100 50 20 9 4\n100 50 25 9 1\n")
 
 
 def test_every_command_is_covered():

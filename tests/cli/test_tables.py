@@ -162,7 +162,8 @@ def test_output_follows_a_link_and_keeps_its_mode(dtphase, tmp_path):
 
 
 def test_a_decimal_comma_locale_changes_nothing(dtphase, tmp_path):
-    subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", tmp_path / "de_DE.UTF-8"], check=True)
+    subprocess.run(["localedef", "-i", "de_DE", "-f", "UTF-8", tmp_path / "de_DE.UTF-8"],
+                   check=True)
     german = {**os.environ, "LOCPATH": str(tmp_path), "LC_ALL": "de_DE.UTF-8"}
     assert subprocess.check_output(["printf", "%.1f", "1"], env=german) == b"1,0"
     words = "amp --size 100 --matrix shifted:0.1 --sigma 0.5"

@@ -19,8 +19,9 @@ pytestmark = pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs a gi
 def shell(script, folder, prefix=None):
     environment = dict(os.environ)
     if prefix:
-        environment.update(PATH=f"{prefix}/bin:{os.environ['PATH']}", LD_LIBRARY_PATH=f"{prefix}/lib",
-                           PKG_CONFIG_PATH=f"{prefix}/lib/pkgconfig", MANPATH=f"{prefix}/share/man")
+        environment.update(
+            PATH=f"{prefix}/bin:{os.environ['PATH']}", LD_LIBRARY_PATH=f"{prefix}/lib",
+            PKG_CONFIG_PATH=f"{prefix}/lib/pkgconfig", MANPATH=f"{prefix}/share/man")
     done = subprocess.run(["bash", "-eo", "pipefail", "-c", script], cwd=folder, env=environment,
                           capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-2000:]
@@ -54,7 +55,8 @@ def prefix(work):
 @pytest.mark.parametrize("origin", ["from-git", "from-archive"])
 def test_diagram_needs_no_sources(work, origin, tmp_path):
     assert RHO in shell("dtphase diagram --out here 2>&1", tmp_path, work / origin)
-    assert {path.suffix for path in (tmp_path / "here").iterdir()} >= {".pdf", ".svg", ".png", ".gp"}
+    written = {path.suffix for path in (tmp_path / "here").iterdir()}
+    assert written >= {".pdf", ".svg", ".png", ".gp"}
 
 
 @pytest.mark.parametrize("listing", ["nm -D lib/libdtphase.so", "nm -g lib/libdtphase.a"])
@@ -70,7 +72,8 @@ def test_headers_compile_alone(prefix, compiler):
     headers = list((prefix / "include/dtphase").iterdir())
     everything = (prefix / "include/dtphase/dtphase.h").read_text()
     for header in headers:
-        shell(f"{compiler} -Wall -Wextra -Wpedantic -Werror -fsyntax-only -Iinclude {header}", prefix)
+        shell(f"{compiler} -Wall -Wextra -Wpedantic -Werror -fsyntax-only -Iinclude {header}",
+              prefix)
         assert header.name in everything or header.name == "dtphase.h"
 
 
