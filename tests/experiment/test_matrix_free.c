@@ -87,7 +87,23 @@ START_TEST(five_hundred_steps_above_the_curve_stay_exact)
 }
 END_TEST
 
+/* Noise and smooth denoisers bring the iterates into the span of V, where only rounding is left to
+ * orthogonalise. Any loss of orthogonality then grows until the error explodes. The bound is
+ * over 5 standard errors out, for a false alarm under once in 10,000. */
+START_TEST(smoothly_converging_runs_stay_converged)
+{
+    const dtp_model models[] = {
+        model_named("block:64", NULL, NULL, 0),   model_named("block:64", NULL, NULL, 0.01),
+        model_named(NULL, NULL, "mmse", 0.05),    model_named(NULL, NULL, NULL, 0.1),
+        model_named("complex", NULL, NULL, 0.02), model_named("box", NULL, NULL, 0.05)};
+    dtp_amp_options options = options_named("gaussian", "amp", models[_i]);
+    dtp_amp_summary last = last_row(&options, (dtp_shape){3200, 1600, 832}, 600, 3);
+    ck_assert_double_lt(last.mean.mse, 2 * last.mse_predicted + 1e-15);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, smoothly_converging_runs_stay_converged, 0, 6);
     tcase_add_loop_test(tests, errors_have_the_same_law, 0, sizeof scenarios / sizeof *scenarios);
     tcase_add_test(tests, the_comparison_sees_a_slightly_wrong_ensemble);
     tcase_add_test(tests, five_hundred_steps_above_the_curve_stay_exact);

@@ -18,6 +18,12 @@
 /* A part of z this small is rounding, and not a new direction. */
 static const double IN_SPAN = 5e-7;
 
+/* Subtracting a projection leaves V's own lack of orthogonality, times the projection. So the last
+ * one subtracted must be this small beside the new row, or that lack grows from row to row until
+ * the iteration explodes. Two passes usually do; iterates that have converged need three. */
+static const double LAST_PROJECTION = 0.01;
+enum { MAX_REPEATS = 4 };
+
 enum { MIN_LAZY_ROWS = 32, BATCH = 128, CHUNK = 8192 };
 enum { FOR_ROWS, FOR_CHI };
 
@@ -38,6 +44,7 @@ typedef struct {
     /* The product under way. */
     const float *z;
     float *back;
+    int repeats;
     float per_norm, along_v; /* per_norm is 0 if z had no new direction */
 } lazy;
 
@@ -114,16 +121,15 @@ static void first_pass(void *context, size_t chunk, size_t first, size_t count) 
                  partial(a, chunk, V_DOT_XI));
 }
 
-static void second_pass(void *context, size_t chunk, size_t first, size_t count) {
+static void middle_pass(void *context, size_t chunk, size_t first, size_t count) {
     const lazy *a = context;
-    dtp_rows basis = part(a, a->v, a->basis, first, count);
-    float *w = new_v(a) + first, *xi = new_g(a) + first;
-    dtp_rows_add(basis, sums(a, V_DOT_Z), w, sums(a, V_DOT_XI), xi);
-    dtp_rows_dot(basis, w, partial(a, chunk, V_DOT_Z), NULL, NULL);
+    float *w = new_v(a) + first, *xi = a->repeats ? NULL : new_g(a) + first;
+    dtp_rows_add(part(a, a->v, a->basis, first, count), sums(a, V_DOT_Z), w, sums(a, V_DOT_XI), xi);
+    dtp_rows_dot(part(a, a->v, a->basis + 1, first, count), w, partial(a, chunk, V_DOT_Z), NULL,
+                 NULL);
 }
 
-/* Converging iterates are nearly parallel, and one Gram-Schmidt pass would lose orthogonality. */
-static void third_pass(void *context, size_t chunk, size_t first, size_t count) {
+static void closing_pass(void *context, size_t chunk, size_t first, size_t count) {
     const lazy *a = context;
     float *w = new_v(a) + first, *xi = new_g(a) + first;
     dtp_rows_add(part(a, a->v, a->basis, first, count), sums(a, V_DOT_Z), w, NULL, NULL);
@@ -149,21 +155,34 @@ static void last_pass(void *context, size_t chunk, size_t first, size_t count) {
                  NULL);
 }
 
-static void reveal_row(lazy *a, float *r, float scale) {
-    for_columns(a, multiply_pass);
+/* Gram-Schmidt on z and xi. Returns the norm of z's new direction, or 0 if it has none. */
+static double orthogonalise(lazy *a) {
+    const float *dots = sums(a, V_DOT_Z); /* negated, and ending with the row's own square */
     for_columns(a, first_pass);
     add_up(a, V_DOT_Z, a->basis + 1, -1);
     add_up(a, V_DOT_XI, a->basis, -1);
+    double whole = -dots[a->basis];
+    for (a->repeats = 0; a->repeats < MAX_REPEATS && a->basis < a->size; a->repeats++) {
+        for_columns(a, middle_pass);
+        add_up(a, V_DOT_Z, a->basis + 1, -1);
+        double left = -dots[a->basis], projection = 0;
+        for (size_t i = 0; i < a->basis; i++) projection += (double)dots[i] * dots[i];
+        if (!(left - projection > IN_SPAN * IN_SPAN * whole)) break;
+        if (projection > LAST_PROJECTION * LAST_PROJECTION * left) continue;
+        for_columns(a, closing_pass);
+        add_up(a, V_DOT_Z, 1, 1);
+        add_up(a, V_DOT_XI, 1, 1);
+        return sqrt((double)dots[0]);
+    }
+    return 0;
+}
+
+static void reveal_row(lazy *a, float *r, float scale) {
+    for_columns(a, multiply_pass);
     add_up(a, G_DOT_Z, a->revealed, scale);
-    double whole = sqrt(-(double)sums(a, V_DOT_Z)[a->basis]);
     for (size_t i = 0; i < a->revealed; i++) r[i] += sums(a, G_DOT_Z)[i];
-    for_columns(a, second_pass);
-    add_up(a, V_DOT_Z, a->basis, -1);
-    for_columns(a, third_pass);
-    add_up(a, V_DOT_Z, 1, 1);
-    add_up(a, V_DOT_XI, 1, 1);
-    double norm = sqrt((double)*sums(a, V_DOT_Z));
-    if (!(norm > IN_SPAN * whole) || a->basis == a->size) return;
+    double norm = orthogonalise(a);
+    if (norm == 0) return;
     double chi = dtp_random_chi(dtp_substream(dtp_substream(a->stream, FOR_CHI), a->revealed),
                                 a->rows - a->revealed);
     a->per_norm = (float)(1 / norm);
