@@ -71,6 +71,10 @@ bool cli_cell_is_real(const cli_data *data, size_t row, size_t column);
 /* A whole number from 0 to 2^53. Anything else is refused. */
 uint64_t cli_cell_count(const cli_data *data, size_t row, size_t column);
 
+/* Whether a trial succeeded, from a sweep's word for it, 1 or 0, true or false, or yes or no.
+ * Anything else is refused. */
+bool cli_cell_outcome(const cli_data *data, size_t row, size_t column);
+
 /* Refuses a cell, as "FILE, line 7: NAME is 'TEXT', REASON". */
 _Noreturn void cli_refuse_cell(const cli_data *data, size_t row, size_t column, const char *reason);
 

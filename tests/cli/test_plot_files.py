@@ -144,3 +144,25 @@ def test_a_full_disk_leaves_the_old_figure(dtphase, curve, tmp_path, room):
 def test_bad_usage_writes_nothing(dtphase, curve, tmp_path, options, saying, status):
     dtphase.refuses(f"plot {options}", saying=saying, status=status)
     assert os.listdir(tmp_path) == ["curve.dat"]
+
+
+@pytest.mark.parametrize("command, column", [
+    ("sweep --size 40 --delta 0.5 --rho 0.1,0.2 --trials 4", "successes"),
+    ("sweep --size 40 --delta 0.5 --rho 0.1,0.2 --trials 4 --each", "outcome"),
+    ("amp --size 100 --trials 2", "mse_predicted"),
+    ("curve --denoiser mmse --delta 0.3,0.5", "delta_it"),
+])
+def test_a_damaged_cell_is_refused_by_its_line(dtphase, tmp_path, command, column):
+    lines = dtphase(command).stdout.splitlines()
+    cells = lines[-1].split()
+    cells[lines[0].split().index(column)] += "x"
+    (tmp_path / "table.dat").write_text("\n".join([*lines[:-1], " ".join(cells)]))
+    dtphase.refuses("plot table.dat -o figure.svg", saying=f"line {len(lines)}: {column} is")
+
+
+@pytest.mark.parametrize("yes, no", [("success", "stalled"), ("1", "0"), ("TRUE", "FALSE")])
+def test_outcomes_are_read_as_fit_reads_them(dtphase, tmp_path, yes, no):
+    rows = [f"100 50 {k} {word}\n" for k, word in [(15, yes), (20, yes), (20, no), (25, no)]]
+    (tmp_path / "each.dat").write_text("size measurements nonzeros outcome\n" + "".join(rows))
+    dtphase("plot each.dat -o figure.svg")
+    assert list(layers(tmp_path / "figure.gp", "bars")[0][:, 1]) == [1, 0.5, 0]

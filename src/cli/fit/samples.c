@@ -40,19 +40,6 @@ static layout find_layout(const cli_data *data, fit_names by) {
     return at;
 }
 
-static bool read_outcome(const cli_data *data, size_t row, size_t column) {
-    static const char *const words[] = {"success", "true",     "yes",     "stalled", "capped",
-                                        "no",      "diverged", "failure", "false"};
-    enum { WORDS_FOR_SUCCESS = 3 };
-    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
-        if (strcasecmp(cli_cell_text(data, row, column), words[i]) == 0)
-            return i < WORDS_FOR_SUCCESS;
-    double value = cli_cell_is_real(data, row, column) ? cli_cell_real(data, row, column) : -1;
-    if (value != 0 && value != 1)
-        cli_refuse_cell(data, row, column, "not success or failure, 1 or 0, true or false");
-    return value == 1;
-}
-
 static uint64_t read_part(const fit_sample *sample, size_t column) {
     uint64_t part = cli_cell_count(sample->data, sample->row, column);
     if (part > sample->trials)
@@ -77,7 +64,7 @@ static void read_counts(const layout *at, fit_sample *sample) {
     size_t row = sample->row;
     if (has(at->outcome)) {
         sample->trials = 1;
-        sample->successes = read_outcome(data, row, at->outcome);
+        sample->successes = cli_cell_outcome(data, row, at->outcome);
         return;
     }
     sample->trials = has(at->trials) ? cli_cell_count(data, row, at->trials)

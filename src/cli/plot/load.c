@@ -3,6 +3,7 @@
 
 #include <search.h>
 #include <string.h>
+#include <strings.h>
 
 /* Rows that one command wrote. */
 typedef struct piece {
@@ -47,7 +48,9 @@ static void read_column(plot_source *source, const piece *pieces, size_t index) 
     const char *name = pieces->data->names[index];
     plot_add_column(source, name);
     plot_column *column = source->columns;
-    for (size_t i = 0; i < pieces->rows && !column->texts && !plot_is_quantity(name); i++)
+    bool is_outcome = strcasecmp(name, "outcome") == 0;
+    bool may_be_words = !is_outcome && !plot_is_quantity(name);
+    for (size_t i = 0; may_be_words && i < pieces->rows && !column->texts; i++)
         if (!cli_cell_is_real(pieces->data, pieces->first + i, index))
             column->texts = cli_alloc(source->rows, sizeof(char *));
     size_t row = 0;
@@ -56,6 +59,8 @@ static void read_column(plot_source *source, const piece *pieces, size_t index) 
         for (size_t i = p->first; i < p->first + p->rows; i++, row++)
             if (column->texts)
                 column->texts[row] = cli_cell_text(p->data, i, index);
+            else if (is_outcome)
+                column->values[row] = cli_cell_outcome(p->data, i, index);
             else
                 column->values[row] = cli_cell_real(p->data, i, index);
     }

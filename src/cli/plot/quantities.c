@@ -46,7 +46,16 @@ static quantity find(const char *name) {
     return (quantity){NULL, plot_literal(name), NULL, ANY};
 }
 
-bool plot_is_quantity(const char *name) { return find(name).column; }
+/* Figures compute with these too, though no axis is named after them. */
+static const char *const operands[] = {"trials",        "successes",  "pass",     "rho_stderr",
+                                       "rho50_low",     "rho50_high", "delta_it", "mse_stderr",
+                                       "mse_predicted", "mse_optimal"};
+
+bool plot_is_quantity(const char *name) {
+    for (size_t i = 0; i < sizeof operands / sizeof *operands; i++)
+        if (strcasecmp(name, operands[i]) == 0) return true;
+    return find(name).column;
+}
 
 const char *plot_equation(const char *name, double value) {
     if (strcmp(name, "target") == 0) return cli_text("%.10g%% recovery", 100 * value);

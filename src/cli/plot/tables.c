@@ -96,9 +96,9 @@ static const char *const shape_names[] = {"size", "measurements", "nonzeros"};
 
 static tally *read_tallies(const plot_source *source) {
     tally *tallies = cli_alloc(source->rows, sizeof *tallies);
-    const plot_column *outcome = plot_find_column(source, "outcome");
     const double *trials = plot_values(source, "trials"),
                  *successes = plot_values(source, "successes");
+    const double *outcome = trials && successes ? NULL : plot_values(source, "outcome");
     for (size_t c = 0; c < 3; c++) {
         const double *values = plot_values(source, shape_names[c]);
         for (size_t i = 0; i < source->rows; i++) tallies[i].shape[c] = values[i];
@@ -106,10 +106,7 @@ static tally *read_tallies(const plot_source *source) {
     for (size_t i = 0; i < source->rows; i++) {
         tally *t = &tallies[i];
         t->trials = outcome ? 1 : trials[i];
-        t->successes =
-            !outcome ? successes[i]
-                     : outcome->texts &&
-                           strcmp(outcome->texts[i], dtp_outcome_name(DTP_OUTCOME_SUCCESS)) == 0;
+        t->successes = outcome ? outcome[i] : successes[i];
         if (!(t->successes >= 0 && t->successes <= t->trials && t->trials < 0x1p53))
             cli_fail(CLI_BAD_INPUT, "%s counts %g successes in %g trials", source->name,
                      t->successes, t->trials);

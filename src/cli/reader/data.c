@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <math.h>
 #include <string.h>
+#include <strings.h>
 
 enum { MAX_LISTED = 20 };
 
@@ -123,4 +124,17 @@ uint64_t cli_cell_count(const cli_data *data, size_t row, size_t column) {
     if (!(value >= 0 && value <= 0x1p53 && value == floor(value)))
         cli_refuse_cell(data, row, column, "not a count");
     return (uint64_t)value;
+}
+
+bool cli_cell_outcome(const cli_data *data, size_t row, size_t column) {
+    static const char *const words[] = {"success", "true",     "yes",     "stalled", "capped",
+                                        "no",      "diverged", "failure", "false"};
+    enum { WORDS_FOR_SUCCESS = 3 };
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+        if (strcasecmp(cli_cell_text(data, row, column), words[i]) == 0)
+            return i < WORDS_FOR_SUCCESS;
+    double value = cli_cell_is_real(data, row, column) ? cli_cell_real(data, row, column) : -1;
+    if (value != 0 && value != 1)
+        cli_refuse_cell(data, row, column, "not success or failure, 1 or 0, true or false");
+    return value == 1;
 }
