@@ -86,7 +86,7 @@ size_t cli_choice(const cli_args *args, const cli_option *option) {
     for (size_t i = 0; option->choice_at(i); i++)
         if (strcasecmp(text, option->choice_at(i)) == 0) return i;
     cli_fail(CLI_BAD_INPUT, "unknown --%s '%s'; choose from %s", option->name, text,
-             cli_choices(option, ", "));
+             cli_choices(args->settings[position(args, option)].use, ", "));
 }
 
 void cli_set_default(cli_args *args, const cli_option *option, const char *text) {

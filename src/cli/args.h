@@ -21,6 +21,8 @@ typedef struct {
     bool unrecorded; /* it does not affect the numbers */
 } cli_option;
 
+enum { CLI_MAX_UNSERVED = 3 };
+
 /* An option as one command takes it. A list of uses ends with {0}. */
 typedef struct {
     const cli_option *option;
@@ -29,6 +31,8 @@ typedef struct {
     bool required;
     bool idle;        /* taken, as by every command, but it has no effect here */
     const char *help; /* in place of the option's own */
+    /* Choices that this command cannot serve. Help leaves them out, and the library says why. */
+    const char *unserved[CLI_MAX_UNSERVED];
 } cli_use;
 
 typedef struct cli_args cli_args;

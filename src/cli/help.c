@@ -11,16 +11,22 @@
     "A GRID is 0.5, or 0.1,0.3, or start:step:stop, or lin:start:stop:count,\n"                    \
     "or log:start:stop:count.\n"
 
-const char *cli_choices(const cli_option *option, const char *separator) {
-    const char *list = "";
-    for (size_t i = 0; option->choice_at && option->choice_at(i); i++)
-        list = cli_text("%s%s%s", list, i ? separator : "", option->choice_at(i));
+static bool is_served(const cli_use *use, const char *choice) {
+    for (size_t i = 0; i < CLI_MAX_UNSERVED && use->unserved[i]; i++)
+        if (strcmp(choice, use->unserved[i]) == 0) return false;
+    return true;
+}
+
+const char *cli_choices(const cli_use *use, const char *separator) {
+    const char *list = "", *choice = NULL;
+    for (size_t i = 0; (choice = use->option->choice_at(i)); i++)
+        if (is_served(use, choice)) list = cli_text("%s%s%s", list, *list ? separator : "", choice);
     return list;
 }
 
 const char *cli_use_help(const cli_use *use) {
     const char *help = use->help ? use->help : use->option->help;
-    if (use->option->choice_at) help = cli_text("%s: %s", help, cli_choices(use->option, ", "));
+    if (use->option->choice_at) help = cli_text("%s: %s", help, cli_choices(use, ", "));
     if (use->required) return cli_text("%s (required)", help);
     return use->fallback ? cli_text("%s (default: %s)", help, use->fallback) : help;
 }
@@ -99,8 +105,8 @@ void cli_print_manual(const cli_command *const *commands) {
 }
 
 /* "block:B" completes to "block:". */
-static const char *completions(const cli_option *option) {
-    char *words = cli_text("%s", cli_choices(option, " "));
+static const char *completions(const cli_use *use) {
+    char *words = cli_text("%s", cli_choices(use, " "));
     for (char *colon = strchr(words, ':'); colon; colon = strchr(colon + 1, ':'))
         memset(colon + 1, ' ', strcspn(colon + 1, " "));
     return words;
@@ -119,7 +125,7 @@ void cli_print_completion(const cli_command *const *commands) {
             const cli_option *option = uses[i]->option;
             options = cli_text("%s --%s", options, option->name);
             if (option->choice_at)
-                printf("    '%s --%s') words='%s' ;;\n", name, option->name, completions(option));
+                printf("    '%s --%s') words='%s' ;;\n", name, option->name, completions(uses[i]));
         }
         printf("    '%s '*) [[ $current == -* ]] && words='%s' ;;\n", name, options);
         names = cli_text("%s %s", names, name);

@@ -6,7 +6,8 @@
 
 #include <popt.h>
 
-const char *cli_choices(const cli_option *option, const char *separator);
+/* The choices that the command serves. */
+const char *cli_choices(const cli_use *use, const char *separator);
 const char *cli_use_help(const cli_use *use);
 const char *cli_use_placeholder(const cli_use *use);
 

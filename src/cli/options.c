@@ -67,7 +67,7 @@ const cli_option opt_weights = {
     .name = "weights", .kind = CLI_PATH, .help = "the learned denoiser, from 'dtphase train'"};
 
 const cli_use cli_model_uses[] = {{.option = &opt_signal, .fallback = "signed"},
-                                  {.option = &opt_prior},
+                                  {.option = &opt_prior, .unserved = {"worst"}},
                                   {.option = &opt_sigma, .fallback = "0"},
                                   {.option = &opt_denoiser, .fallback = "soft"},
                                   {.option = &opt_alpha},

@@ -73,11 +73,36 @@ def test_manual_and_completion_list_every_option(command):
     manual = printed("--manual").replace("\\-", "-").split(f".SS dtphase {command} ")[1]
     assert options == set(re.findall(r"^\\&(?:-\w, )?(--[\w-]+)", manual.split(".SS")[0], re.M))
     script = f"COMP_WORDS=(dtphase {command} --); COMP_CWORD=2; _dtphase; echo ${{COMPREPLY[*]}}"
-    offered = subprocess.check_output(["bash", "-c", printed("--completion") + script], text=True)
-    assert options == set(offered.split())
+    listed = subprocess.check_output(["bash", "-c", printed("--completion") + script], text=True)
+    assert options == set(listed.split())
+
+
+def offered(command, option, start=""):
+    script = f"COMP_WORDS=(dtphase {command} {option} '{start}'); COMP_CWORD=3; _dtphase; "
+    script += "echo ${COMPREPLY[*]}"
+    names = subprocess.check_output(["bash", "-c", printed("--completion") + script], text=True)
+    return names.split()
 
 
 def test_completion_offers_names():
-    script = "COMP_WORDS=(dtphase amp --signal b); COMP_CWORD=3; _dtphase; echo ${COMPREPLY[*]}"
-    offered = subprocess.check_output(["bash", "-c", printed("--completion") + script], text=True)
-    assert offered.split() == ["box", "block:"]
+    assert offered("amp", "--signal", "b") == ["box", "block:"]
+
+
+@pytest.mark.parametrize("command, option, setting", [
+    ("recover", "--signal", ""),
+    ("recover", "--denoiser", ""),
+    ("recover", "--prior", "--denoiser mmse"),
+    ("recover", "--algorithm", "--denoiser mmse"),
+    ("train", "--prior", ""),
+    ("curve", "--denoiser", "--delta 0.6"),
+    ("curve", "--prior", "--delta 0.6 --iterations 50"),
+    *[(command, "--prior", "") for command in ["amp", "evolve", "mse", "sweep"]],
+])
+def test_just_the_choices_that_work_are_offered(dtphase, inputs, command, option, setting):
+    served = []
+    for name in offered("amp" if option == "--algorithm" else "mse", option):
+        signal = "--signal box" if name == "uniform" and command != "train" else ""
+        words = f"{command} {QUICK[command]} {setting} {signal} {option} {name.replace(':', ':2')}"
+        if dtphase(words, status=None).returncode != 2:
+            served.append(name)
+    assert served == offered(command, option)

@@ -24,13 +24,15 @@ static int run(cli_args *args) {
     return CLI_DONE;
 }
 
-static const cli_use uses[] = {
-    {.option = &opt_prior, .fallback = "gauss", .help = "law of the non-zeros"},
-    {.option = &opt_rho, .required = true},
-    {.option = &opt_steps, .fallback = "20000"},
-    {.option = &opt_seed, .fallback = "1"},
-    {.option = &opt_output},
-    {0}};
+static const cli_use uses[] = {{.option = &opt_prior,
+                                .fallback = "gauss",
+                                .help = "law of the non-zeros",
+                                .unserved = {"worst"}},
+                               {.option = &opt_rho, .required = true},
+                               {.option = &opt_steps, .fallback = "20000"},
+                               {.option = &opt_seed, .fallback = "1"},
+                               {.option = &opt_output},
+                               {0}};
 
 const cli_command command_train = {
     .name = "train",
