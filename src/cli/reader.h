@@ -25,8 +25,7 @@ typedef struct {
 } cli_record;
 
 typedef struct {
-    size_t line;      /* counted from 1 */
-    bool starts_scan; /* it is the first row, or follows a blank line or a repeated header */
+    size_t line;              /* counted from 1 */
     const cli_record *record; /* NULL in other people's tables; varies in tables joined by cat */
 } cli_row;
 
@@ -37,9 +36,7 @@ typedef struct {
     bool has_header;          /* if not, any names come from the comment above the first row */
     const char *stray_header; /* why the line above the first row is no header; or NULL */
     const cli_row *rows;
-    const cli_record *record;    /* the first row's */
-    const char *const *comments; /* without their marks */
-    size_t comment_count;
+    const cli_record *record; /* the first row's */
     const struct cli_kept_cell *cells;
     const char *texts;
 } cli_data;

@@ -35,8 +35,6 @@ cli_data *cli_read_table(const char *path) {
                        .has_header = rows.header.line > 0,
                        .stray_header = rows.header.stray,
                        .rows = places->start,
-                       .comments = rows.comments->start,
-                       .comment_count = rows.comments->size / sizeof(char *),
                        .cells = cells->start,
                        .texts = texts->start};
     data->record = data->rows[0].record;

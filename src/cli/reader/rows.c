@@ -11,7 +11,7 @@ static const char byte_order_mark[] = "\xEF\xBB\xBF";
 
 cli_rows cli_rows_start(cli_source *source) {
     return (cli_rows){.source = source,
-                      .comments = cli_buffer_new(),
+
                       .above = cli_buffer_new(),
                       .store = cli_buffer_new(),
                       .spare = cli_buffer_new()};
@@ -57,9 +57,8 @@ static bool take_comment(cli_rows *rows, const char *text) {
     text += strspn(text, "#% \t");
     size_t length = strlen(text);
     while (length && strchr(quoted ? " \t,;\"" : " \t,;", text[length - 1])) length--;
-    const char **comment = cli_buffer_extend(rows->comments, sizeof *comment);
-    *comment = cli_text("%.*s", (int)length, text);
-    read_record(rows, *comment);
+    rows->comment = cli_text("%.*s", (int)length, text);
+    read_record(rows, rows->comment);
     return true;
 }
 
@@ -68,10 +67,8 @@ static bool next_line(cli_rows *rows, cli_span *line) {
     while (cli_source_line(rows->source, line)) {
         if (starts_with(line->start, byte_order_mark)) line->start += strlen(byte_order_mark);
         const char *text = line->start + strspn(line->start, " \t");
-        if (!text[strspn(text, " \t,;\"")] || starts_with(text, "```"))
-            rows->row.starts_scan = true;
-        else if (!take_comment(rows, text))
-            return true;
+        bool is_empty = !text[strspn(text, " \t,;\"")] || starts_with(text, "```");
+        if (!is_empty && !take_comment(rows, text)) return true;
     }
     return false;
 }
@@ -100,11 +97,8 @@ static bool begin_rows(cli_rows *rows, cli_span line, cli_cells cells) {
         *kept = (cli_line){cli_text("%s", line.start), rows->source->line};
         return false;
     }
-    const char **comments = rows->comments->start;
-    size_t comment_count = rows->comments->size / sizeof *comments;
-    rows->header = cli_find_header(cells, rows->separator, above, count,
-                                   comment_count ? comments[comment_count - 1] : NULL, rows->spare);
-    rows->row.starts_scan = true;
+    rows->header =
+        cli_find_header(cells, rows->separator, above, count, rows->comment, rows->spare);
     return true;
 }
 
@@ -164,13 +158,12 @@ static void check_end(const cli_rows *rows) {
 }
 
 bool cli_rows_next(cli_rows *rows) {
-    rows->row.starts_scan = false;
     for (cli_span line; next_line(rows, &line);) {
         rows->row.line = rows->source->line;
         cli_cells cells = split_row(rows, &line);
         if (!rows->count && !(cells.filled && begin_rows(rows, line, cells))) continue;
         if (!has_number(cells) && cli_repeats_header(&rows->header, line, rows->spare)) {
-            rows->row = (cli_row){.starts_scan = true};
+            rows->row.record = NULL;
             rows->separator = 0;
             continue;
         }

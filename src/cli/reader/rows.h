@@ -10,10 +10,10 @@ typedef struct {
     cli_header header;     /* set with the first row */
     cli_row row;           /* the current row, */
     const cli_cell *cells; /* and its header.width cells */
-    cli_buffer *comments;  /* of const char * */
 
     size_t count;
-    char separator; /* 0 until a row shows it */
+    char separator;      /* 0 until a row shows it */
+    const char *comment; /* the latest, without its marks; or NULL */
     bool expects_record;
     cli_buffer *above, *store, *spare;
     struct {
