@@ -99,7 +99,6 @@ command_sources = files(
   'cli/fit/tables.c',
   'cli/grid.c',
   'cli/help.c',
-  'cli/matrix_file.c',
   'cli/number.c',
   'cli/options.c',
   'cli/output.c',
@@ -135,7 +134,6 @@ command_sources = files(
   'cli/report.c',
   'cli/settings.c',
   'cli/table.c',
-  'cli/weights.c',
 )
 
 libdtphase = both_libraries(

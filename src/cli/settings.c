@@ -1,16 +1,27 @@
 #include "cli/settings.h"
-#include "cli/matrix_file.h"
 #include "cli/options.h"
-#include "cli/weights.h"
+#include "cli/reader.h"
 
+#include <dtphase/learned.h>
+#include <errno.h>
 #include <math.h>
+#include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 dtp_signal cli_signal(const cli_args *args) {
     dtp_signal signal = dtp_signal_signed();
     const char *name = cli_value(args, &opt_signal);
     if (name) cli_require(dtp_signal_parse(name, &signal));
     return signal;
+}
+
+static const dtp_network *load_weights(const char *path) {
+    static dtp_network *network; /* lasts until exit */
+    dtp_status status = dtp_network_load(path, &network);
+    if (status == DTP_ERROR_SYSTEM) cli_fail(CLI_BAD_INPUT, "%s", dtp_last_error());
+    cli_require(status);
+    return network;
 }
 
 dtp_model cli_model(cli_args *args) {
@@ -31,11 +42,21 @@ dtp_model cli_model(cli_args *args) {
     }
     if (denoiser && strcasecmp(denoiser, "learned") != 0)
         cli_refuse(args, &opt_weights, "applies only to --denoiser learned");
-    if (cli_given(args, &opt_weights))
-        model.network = cli_load_weights(cli_value(args, &opt_weights));
+    if (cli_given(args, &opt_weights)) model.network = load_weights(cli_value(args, &opt_weights));
     cli_require(dtp_model_check(&model));
     cli_set_default(args, &opt_prior, dtp_model_prior_name(&model));
     return model;
+}
+
+/* What --matrix names: an ensemble, or else a text or .npy file. */
+static dtp_matrix find_matrix(const char *name_or_path) {
+    dtp_matrix matrix;
+    if (dtp_matrix_parse(name_or_path, &matrix) == DTP_OK) return matrix;
+    if (strcmp(name_or_path, "-") != 0 && access(name_or_path, F_OK) != 0 && errno == ENOENT)
+        cli_fail(CLI_BAD_INPUT, "--matrix '%s' is neither a file nor an ensemble: %s", name_or_path,
+                 dtp_last_error());
+    cli_array array = cli_read_matrix(name_or_path);
+    return dtp_matrix_given(array.entries, array.rows, array.columns);
 }
 
 dtp_amp_options cli_amp_options(cli_args *args) {
@@ -46,7 +67,7 @@ dtp_amp_options cli_amp_options(cli_args *args) {
     options.onsager = !cli_given(args, &opt_no_onsager);
     options.seed = cli_count(args, &opt_seed);
     if (cli_value(args, &opt_tolerance)) options.tolerance = cli_real(args, &opt_tolerance);
-    options.matrix = cli_matrix(cli_value(args, &opt_matrix));
+    options.matrix = find_matrix(cli_value(args, &opt_matrix));
     return options;
 }
 
