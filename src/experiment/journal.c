@@ -9,6 +9,7 @@
  * A record's checksum covers the header and the trial's identity as well as the result. So a hole,
  * a torn or damaged record and a record of another trial all read as "not done yet". */
 #include "experiment/journal.h"
+#include "core/checksum.h"
 
 #include <dtphase/learned.h>
 #include <errno.h>
@@ -29,8 +30,6 @@
 
 enum { STATE_AT = sizeof FORMAT - 1, SETTINGS_AT = STATE_AT + sizeof FINISHED - 1 };
 
-static const uint64_t EMPTY_HASH = 0xcbf29ce484222325;
-
 typedef struct {
     uint32_t outcome, iterations;
     double error, contraction;
@@ -45,18 +44,11 @@ struct dtp_journal {
     bool marked_unfinished;
 };
 
-/* FNV-1a. */
-static uint64_t hash(uint64_t sum, const void *bytes, size_t count) {
-    const unsigned char *byte = bytes;
-    /* NOLINTNEXTLINE(clang-analyzer-core.Undefined*): it loses track of a wider type's bytes */
-    for (size_t i = 0; i < count; i++) sum = (sum ^ byte[i]) * 0x100000001b3;
-    return sum;
-}
-
 static uint64_t checksum(const dtp_journal *journal, const dtp_trial *trial, const record *entry) {
     const uint64_t identity[] = {trial->shape.size, trial->shape.measurements,
                                  trial->shape.nonzeros, trial->index, trial->iterations};
-    return hash(hash(journal->key, identity, sizeof identity), entry, offsetof(record, checksum));
+    return dtp_checksum(dtp_checksum(journal->key, identity, sizeof identity), entry,
+                        offsetof(record, checksum));
 }
 
 static dtp_status fail_to_write(const char *path) {
@@ -148,8 +140,9 @@ dtp_status dtp_journal_open(const char *path, const char *settings, const dtp_am
                             dtp_journal **journal) {
     *journal = NULL;
     const dtp_matrix *matrix = &amp->matrix;
-    uint64_t digest = amp->model.network ? dtp_network_checksum(amp->model.network) : EMPTY_HASH;
-    digest = hash(digest, matrix->entries, matrix->rows * matrix->columns * sizeof(double));
+    uint64_t digest =
+        amp->model.network ? dtp_network_checksum(amp->model.network) : DTP_EMPTY_CHECKSUM;
+    digest = dtp_checksum(digest, matrix->entries, matrix->rows * matrix->columns * sizeof(double));
     char *header = NULL;
     int length = asprintf(&header, FORMAT UNFINISHED "version %s\n%s\n" DIGEST "%016" PRIx64 "\n",
                           dtp_version(), settings, digest);
@@ -161,7 +154,7 @@ dtp_status dtp_journal_open(const char *path, const char *settings, const dtp_am
     }
     *fresh = (dtp_journal){.path = strdup(path),
                            .header = header,
-                           .key = hash(EMPTY_HASH, header, (size_t)length),
+                           .key = dtp_checksum(DTP_EMPTY_CHECKSUM, header, (size_t)length),
                            .first_slot = length + 1};
     dtp_status status = fresh->path ? attach(fresh) : dtp_fail(DTP_ERROR_MEMORY, "out of memory");
     if (status == DTP_OK)

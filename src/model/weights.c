@@ -1,24 +1,25 @@
 /* The weights file: words and numbers between white space. Its checksum is of the values, so other
  * line ends or spacing do no harm. */
+#include "core/checksum.h"
 #include "model/network.h"
 #include "model/prior.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* FNV-1a, over a value's bytes from the lowest up. */
+/* A value's bytes go in from the lowest up, on any machine. */
 static uint64_t mix(uint64_t hash, uint64_t value, size_t bytes) {
-    for (size_t i = 0; i < bytes; i++) hash = (hash ^ (value >> 8 * i & 0xff)) * 0x100000001b3;
-    return hash;
+    return dtp_checksum(hash, &(uint64_t){htole64(value)}, bytes);
 }
 
 uint64_t dtp_network_checksum(const dtp_network *network) {
     const dtp_training *training = &network->training;
-    uint64_t hash = 0xcbf29ce484222325, rho = 0;
-    for (const char *c = training->prior->name; *c; c++) hash = mix(hash, (unsigned char)*c, 1);
+    const char *prior = training->prior->name;
+    uint64_t hash = dtp_checksum(DTP_EMPTY_CHECKSUM, prior, strlen(prior)), rho = 0;
     memcpy(&rho, &training->rho, sizeof rho);
     hash = mix(mix(mix(hash, rho, 8), training->steps, 8), training->seed, 8);
     for (size_t i = 0; i < DTP_WEIGHT_COUNT; i++) {
