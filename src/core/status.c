@@ -50,8 +50,9 @@ dtp_status dtp_find_name(const char *what, const char *(*name_at)(size_t), const
         if (strcspn(name, ":") != length || strncasecmp(name, text, length) != 0) continue;
         if (!name[length] && text[length]) continue;
         *index = i;
-        *parameter = text[length] ? number_or_nan(text + length + 1) : (double)NAN;
-        if (!name[length] || isfinite(*parameter)) return DTP_OK;
+        double number = text[length] ? number_or_nan(text + length + 1) : (double)NAN;
+        if (parameter) *parameter = number;
+        if (!name[length] || isfinite(number)) return DTP_OK;
         return dtp_fail(DTP_ERROR_DOMAIN, "%s '%.80s' needs a number, as in %s", what, text, name);
     }
     return dtp_fail(DTP_ERROR_DOMAIN, "unknown %s '%.80s'; choose from %s", what, text, known);

@@ -36,8 +36,7 @@ const char *dtp_denoiser_name_at(size_t index) {
 
 dtp_status dtp_denoiser_parse(const char *name, const dtp_denoiser **denoiser) {
     size_t index = 0;
-    double unused = 0;
-    dtp_status status = dtp_find_name("denoiser", dtp_denoiser_name_at, name, &index, &unused);
+    dtp_status status = dtp_find_name("denoiser", dtp_denoiser_name_at, name, &index, NULL);
     if (status == DTP_OK) *denoiser = denoisers[index];
     return status;
 }

@@ -8,16 +8,15 @@
 const dtp_prior dtp_prior_worst = {.name = "worst", .second_moment = INFINITY};
 
 static const dtp_prior *const priors[] = {&dtp_prior_gauss, &dtp_prior_half_gauss, &dtp_prior_sign,
-                                          &dtp_prior_worst, &dtp_prior_uniform,    NULL};
+                                          &dtp_prior_worst, &dtp_prior_uniform};
 
 const char *dtp_prior_name_at(size_t index) {
-    return index < sizeof priors / sizeof(void *) - 1 ? priors[index]->name : NULL;
+    return index < sizeof priors / sizeof(void *) ? priors[index]->name : NULL;
 }
 
 dtp_status dtp_prior_parse(const char *name, const dtp_prior **prior) {
     size_t index = 0;
-    double unused = 0;
-    dtp_status status = dtp_find_name("prior", dtp_prior_name_at, name, &index, &unused);
+    dtp_status status = dtp_find_name("prior", dtp_prior_name_at, name, &index, NULL);
     if (status == DTP_OK) *prior = priors[index];
     return status;
 }

@@ -53,8 +53,7 @@ const char *dtp_algorithm_name_at(size_t index) {
 
 dtp_status dtp_algorithm_parse(const char *name, const dtp_algorithm **algorithm) {
     size_t index = 0;
-    double unused = 0;
-    dtp_status status = dtp_find_name("algorithm", dtp_algorithm_name_at, name, &index, &unused);
+    dtp_status status = dtp_find_name("algorithm", dtp_algorithm_name_at, name, &index, NULL);
     if (status == DTP_OK) *algorithm = algorithms[index];
     return status;
 }
