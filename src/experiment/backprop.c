@@ -7,7 +7,7 @@ enum { BATCH = DTP_PAIRS, WIDTH = DTP_WIDTH, INPUTS = DTP_INPUTS };
 
 DTP_INLINE float relu(float sum) { return sum > 0 ? sum : 0; }
 
-DTP_INLINE void encode(const dtp_batch *restrict batch, dtp_tape *restrict tape) {
+DTP_INLINE void encode(const dtp_pairs *restrict batch, dtp_tape *restrict tape) {
     double log_tau[BATCH];
 #pragma omp simd
     for (int b = 0; b < BATCH; b++) log_tau[b] = log(batch->tau[b]);
@@ -50,7 +50,7 @@ DTP_INLINE void forward(const dtp_weights *restrict weights, dtp_tape *restrict 
 
 /* A gate is taken no further than where it is shut or open to single precision. Past that its
  * derivatives would be subnormal numbers, which are very slow. */
-DTP_INLINE void differentiate_loss(const dtp_batch *restrict batch, dtp_tape *restrict tape) {
+DTP_INLINE void differentiate_loss(const dtp_pairs *restrict batch, dtp_tape *restrict tape) {
 #pragma omp simd
     for (int b = 0; b < BATCH; b++) {
         double open = dtp_sigmoid(dtp_clip(tape->outputs[DTP_GATE][b], -20, 20));
@@ -90,7 +90,7 @@ DTP_INLINE void backward(const dtp_weights *restrict weights, dtp_tape *restrict
               *tape->by_first, WIDTH, 1, *gradient->first, WIDTH);
 }
 
-DTP_FAST static void backpropagate(const dtp_weights *weights, const dtp_batch *batch,
+DTP_FAST static void backpropagate(const dtp_weights *weights, const dtp_pairs *batch,
                                    dtp_tape *tape, dtp_weights *gradient) {
     encode(batch, tape);
     forward(weights, tape);
@@ -98,7 +98,7 @@ DTP_FAST static void backpropagate(const dtp_weights *weights, const dtp_batch *
     backward(weights, tape, gradient);
 }
 
-void dtp_loss_gradient(const dtp_weights *weights, const dtp_batch *batch, dtp_tape *tape,
+void dtp_loss_gradient(const dtp_weights *weights, const dtp_pairs *batch, dtp_tape *tape,
                        dtp_weights *gradient) {
     backpropagate(weights, batch, tape, gradient);
 }

@@ -9,7 +9,7 @@ enum { DTP_PAIRS = 256 };
 /* The loss is the mean of importance ((eta(u) - x)/c)^2. Dividing by c makes every tau count. */
 typedef struct {
     double x[DTP_PAIRS], u[DTP_PAIRS], tau[DTP_PAIRS], importance[DTP_PAIRS];
-} dtp_batch;
+} dtp_pairs;
 
 /* Activations, and the loss's derivatives by each layer's sums, one row a pair. */
 typedef struct {
@@ -21,7 +21,7 @@ typedef struct {
     double w[DTP_PAIRS], target[DTP_PAIRS];
 } dtp_tape;
 
-void dtp_loss_gradient(const dtp_weights *weights, const dtp_batch *batch, dtp_tape *tape,
+void dtp_loss_gradient(const dtp_weights *weights, const dtp_pairs *batch, dtp_tape *tape,
                        dtp_weights *gradient);
 
 #endif

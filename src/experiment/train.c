@@ -25,7 +25,7 @@ static const double WIDE = 2;
 
 typedef struct {
     dtp_tape tape;
-    dtp_batch batch;
+    dtp_pairs batch;
     dtp_network network;
     dtp_weights gradient, mean, square;
 } trainer;
@@ -44,7 +44,7 @@ static void start(dtp_weights *weights, dtp_stream stream) {
 
 /* Importance sampling. Half of a batch is from the slab, whatever rho is. The other half has noise
  * WIDE times too large, since its rare large values decide where the gate should open. */
-DTP_FAST static void draw_batch(const dtp_training *training, dtp_stream stream, dtp_batch *batch) {
+DTP_FAST static void draw_batch(const dtp_training *training, dtp_stream stream, dtp_pairs *batch) {
     float normals[DRAWS * BATCH];
     dtp_random_normals(stream, 0, DRAWS * BATCH, normals);
     const float *for_x = normals + FOR_X * BATCH, *noise = normals + FOR_NOISE * BATCH;

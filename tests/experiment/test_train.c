@@ -3,7 +3,7 @@
 #include "model/prior.h"
 
 /* In double precision, by the code that denoises, which shares no layer with training. */
-static double loss(const dtp_network *network, const dtp_batch *batch) {
+static double loss(const dtp_network *network, const dtp_pairs *batch) {
     double sum = 0;
     for (size_t b = 0; b < DTP_PAIRS; b++) {
         double tau = batch->tau[b], error = denoise_one(network, batch->u[b], tau) - batch->x[b];
@@ -12,7 +12,7 @@ static double loss(const dtp_network *network, const dtp_batch *batch) {
     return sum / DTP_PAIRS;
 }
 
-static double slope(dtp_network *network, const dtp_batch *batch, double base, size_t i,
+static double slope(dtp_network *network, const dtp_pairs *batch, double base, size_t i,
                     float step) {
     float *weight = &network->weights.all[i], kept = *weight;
     *weight += step;
@@ -26,7 +26,7 @@ static double slope(dtp_network *network, const dtp_batch *batch, double base, s
  * a single-precision gradient. */
 START_TEST(gradients_match_finite_differences)
 {
-    static dtp_batch batch;
+    static dtp_pairs batch;
     static dtp_tape tape;
     dtp_network network = random_network(0.3);
     for (size_t b = 0; b < DTP_PAIRS; b++) {
