@@ -116,7 +116,7 @@ const char *dtp_outcome_name(dtp_outcome outcome) {
                                         [DTP_OUTCOME_STALLED] = "stalled",
                                         [DTP_OUTCOME_CAPPED] = "capped",
                                         [DTP_OUTCOME_DIVERGED] = "diverged"};
-    return names[outcome];
+    return (size_t)outcome < sizeof names / sizeof *names ? names[outcome] : NULL;
 }
 
 /* The ends are the roots of (s - n p)^2 = z^2 n p (1 - p). The lower comes from their product,
