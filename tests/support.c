@@ -1,4 +1,5 @@
 #include "support.h"
+#include "model/prior.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -57,12 +58,38 @@ dtp_model model_named(const char *signal, const char *prior, const char *denoise
     return model;
 }
 
+int name_count(const char *(*name_at)(size_t)) {
+    int count = 0;
+    while (name_at((size_t)count)) count++;
+    return count;
+}
+
+dtp_signal signal_at(int index, int block) {
+    const char *name = dtp_signal_name_at((size_t)index);
+    char text[64];
+    snprintf(text, sizeof text, "%.*s:%d", (int)strcspn(name, ":"), name, block);
+    return signal_named(strchr(name, ':') ? text : name);
+}
+
+const char *bayes_prior_at(size_t index) {
+    for (size_t i = 0; dtp_prior_name_at(i); i++) {
+        const dtp_prior *prior = NULL;
+        if (dtp_prior_parse(dtp_prior_name_at(i), &prior) == DTP_OK && prior->posterior && !index--)
+            return prior->name;
+    }
+    return NULL;
+}
+
 double draw_uniform(double low, double high) {
     static unsigned short state[3] = {1, 2, 3};
     return low + (high - low) * erand48(state);
 }
 
 double draw_log_uniform(double low, double high) { return exp(draw_uniform(log(low), log(high))); }
+
+double draw_normal(void) {
+    return sqrt(-2 * log(draw_uniform(1e-300, 1))) * cos(draw_uniform(0, 2 * M_PI));
+}
 
 int main(int argc, char **argv) {
     (void)argc;

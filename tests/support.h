@@ -36,8 +36,16 @@ dtp_signal signal_named(const char *name);
 /* NULL keeps the default. */
 dtp_model model_named(const char *signal, const char *prior, const char *denoiser, double sigma);
 
-/* Seeded draws for property tests: uniform on [low, high], and uniform in the logarithm. */
+/* The library's tables, so that a new row is tested as soon as it is added. `block` stands for the
+ * B of "block:B". A Bayes prior is one that the denoiser "mmse" serves. */
+int name_count(const char *(*name_at)(size_t));
+dtp_signal signal_at(int index, int block);
+const char *bayes_prior_at(size_t index);
+
+/* Seeded draws for property tests: uniform on [low, high], uniform in the logarithm, and standard
+ * normal. */
 double draw_uniform(double low, double high);
 double draw_log_uniform(double low, double high);
+double draw_normal(void);
 
 #endif

@@ -3,9 +3,6 @@
 #include <pthread.h>
 #include <string.h>
 
-static const char *const signals[] = {"signed", "nonneg", "box", "complex", "block:5"};
-enum { SIGNALS = sizeof signals / sizeof *signals };
-
 /* Each step's mean over 16 trials lies within 7 standard errors of the prediction, and 1% for the
  * finite size. With 15 degrees of freedom and 200 steps in all, that fails under once in 1,000. */
 static void assert_follows_state_evolution(dtp_model model, const char *matrix, dtp_shape shape) {
@@ -26,18 +23,21 @@ static void assert_follows_state_evolution(dtp_model model, const char *matrix, 
 
 START_TEST(every_prior_and_denoiser_follows_state_evolution)
 {
-    static const char *const priors[] = {"gauss", "half-gauss", "sign"};
-    static const char *const denoisers[] = {"soft", "mmse", "identity"};
-    dtp_model model = model_named(NULL, priors[_i % 3], denoisers[_i / 3], 0.25);
-    size_t n = _i / 3 == 2 ? 60000 : 20000;
-    assert_follows_state_evolution(model, "gaussian", (dtp_shape){40000, n, 6000});
+    for (size_t d = 0; dtp_denoiser_name_at(d); d++) {
+        const char *denoiser = dtp_denoiser_name_at(d);
+        if (strcmp(denoiser, "learned") == 0) continue; /* it needs weights, and has its own test */
+        size_t n = strcmp(denoiser, "identity") == 0 ? 60000 : 20000;
+        assert_follows_state_evolution(model_named(NULL, bayes_prior_at(_i), denoiser, 0.25),
+                                       "gaussian", (dtp_shape){40000, n, 6000});
+    }
 }
 END_TEST
 
 START_TEST(every_signal_class_follows_state_evolution)
 {
-    assert_follows_state_evolution(model_named(signals[_i], NULL, NULL, 0.02), "gaussian",
-                                   (dtp_shape){40000, 28000, 8000});
+    dtp_model model = model_named(NULL, NULL, NULL, 0.02);
+    model.signal = signal_at(_i, 5);
+    assert_follows_state_evolution(model, "gaussian", (dtp_shape){40000, 28000, 8000});
 }
 END_TEST
 
@@ -222,8 +222,10 @@ START_TEST(meaningless_and_oversized_trials_are_refused)
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, every_prior_and_denoiser_follows_state_evolution, 0, 9);
-    tcase_add_loop_test(tests, every_signal_class_follows_state_evolution, 0, SIGNALS);
+    tcase_add_loop_test(tests, every_prior_and_denoiser_follows_state_evolution, 0,
+                        name_count(bayes_prior_at));
+    tcase_add_loop_test(tests, every_signal_class_follows_state_evolution, 0,
+                        name_count(dtp_signal_name_at));
     tcase_add_loop_test(tests, a_lambda_follows_state_evolution, 0, 2);
     tcase_add_loop_test(tests, recovery_reaches_rounding, 0, 6);
     tcase_add_test(tests, noiseless_bayes_amp_recovers_signs);

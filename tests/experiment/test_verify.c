@@ -11,9 +11,8 @@ static dtp_verify_point claim(dtp_signal signal, double delta, double factor) {
 /* Each call fails falsely under once in 1,000. */
 START_TEST(every_class_passes)
 {
-    static const char *const names[] = {"nonneg", "box", "complex", "block:8"};
     dtp_verify_options options = dtp_verify_defaults();
-    options.signal = signal_named(names[_i]);
+    options.signal = signal_at(_i, 8);
     dtp_verify_point points[] = {claim(options.signal, 0.6, 1), claim(options.signal, 0.9, 1)};
     assert_ok(dtp_verify(&options, points, 2, NULL, NULL));
     for (size_t i = 0; i < 2; i++) {
@@ -79,7 +78,7 @@ START_TEST(what_cannot_be_measured_is_refused)
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, every_class_passes, 0, 4);
+    tcase_add_loop_test(tests, every_class_passes, 0, name_count(dtp_signal_name_at));
     tcase_add_test(tests, the_measurement_ignores_the_claim);
     tcase_add_test(tests, the_standard_error_is_honest);
     tcase_add_test(tests, what_cannot_be_measured_is_refused);

@@ -3,11 +3,7 @@
 #include "model/prior.h"
 #include "support.h"
 
-#include <gsl/gsl_cdf.h>
 #include <string.h>
-
-static const char *const priors[] = {"gauss", "half-gauss", "sign"};
-enum { PRIORS = sizeof priors / sizeof *priors };
 
 typedef struct {
     double mean, slope;
@@ -52,12 +48,12 @@ END_TEST
 
 START_TEST(posterior_mean_and_variance_follow_bayes_rule)
 {
-    dtp_model model = model_named(NULL, priors[_i], "mmse", 0);
+    dtp_model model = model_named(NULL, bayes_prior_at(_i), "mmse", 0);
     for (int i = 0; i < 40; i++) {
         double rho = draw_log_uniform(1e-3, 1), tau = draw_log_uniform(0.5, 5),
                u = draw_uniform(-2.5, 2.5);
         estimate ours = denoise(&model, rho, tau, 0, u),
-                 exact = by_definition(priors[_i], rho, tau, u);
+                 exact = by_definition(bayes_prior_at(_i), rho, tau, u);
         assert_close(ours.mean, exact.mean, 1e-9);
         assert_close(ours.slope, exact.slope, 1e-9);
     }
@@ -113,8 +109,8 @@ END_TEST
 START_TEST(posterior_is_finite_at_every_scale)
 {
     static const double rhos[] = {0, 1e-300, 1e-8, 0.1, 1 - 1e-16, 1};
-    dtp_model model =
-        model_named(_i < PRIORS ? "signed" : "complex", priors[_i % PRIORS], "mmse", 0);
+    const char *prior = bayes_prior_at(_i); /* past the last, pairs with their own */
+    dtp_model model = model_named(prior ? "signed" : "complex", prior, "mmse", 0);
     for (int i = 0; i < 3000; i++) {
         double tau = i % 5 ? draw_log_uniform(DTP_MIN_TAU, 1e150) : DTP_MIN_TAU;
         dtp_channel channel = {&model, rhos[i % 6], tau, 0};
@@ -148,17 +144,17 @@ END_TEST
 
 START_TEST(a_large_entry_is_kept)
 {
-    dtp_model model = model_named(NULL, priors[_i], "mmse", 0);
+    dtp_model model = model_named(NULL, bayes_prior_at(_i), "mmse", 0);
     estimate at = denoise(&model, 0.1, 1e-8, 0, 1);
     assert_close(at.mean, 1, 1e-15);
-    ck_assert_double_le(fabs(at.slope - (_i == 2 ? 0 : 1)), 1e-15);
+    ck_assert_double_le(fabs(at.slope - (model.prior == &dtp_prior_sign ? 0 : 1)), 1e-15);
 }
 END_TEST
 
 START_TEST(a_long_vector_is_denoised_entry_by_entry)
 {
     enum { SIZE = 3 * DTP_PRIOR_BATCH + 7 };
-    dtp_model model = model_named(NULL, priors[_i], "mmse", 0);
+    dtp_model model = model_named(NULL, bayes_prior_at(_i), "mmse", 0);
     dtp_channel channel = {&model, 0.1, 0.3, 0};
     double u[SIZE], x[SIZE], sum = 0;
     for (int i = 0; i < SIZE; i++) u[i] = draw_uniform(-2, 2);
@@ -181,8 +177,6 @@ START_TEST(threshold_zero_is_the_identity)
 END_TEST
 
 enum { ROWS = 150, COLUMNS = 300 };
-
-static double draw_normal(void) { return gsl_cdf_ugaussian_Pinv(draw_uniform(1e-12, 1 - 1e-12)); }
 
 /* Runs plain AMP on a random instance. Returns the worst violation of the LASSO's optimality
  * conditions, A^T (y - A x) = lambda sign(x) on the support and at most lambda off it, or NaN if
@@ -283,14 +277,15 @@ START_TEST(meaningless_models_are_refused)
 END_TEST
 
 void add_tests(TCase *tests) {
+    int priors = name_count(bayes_prior_at);
     tcase_add_test(tests, normal_tail_matches_erfc);
-    tcase_add_loop_test(tests, posterior_mean_and_variance_follow_bayes_rule, 0, PRIORS);
+    tcase_add_loop_test(tests, posterior_mean_and_variance_follow_bayes_rule, 0, priors);
     tcase_add_loop_test(tests, divergence_matches_finite_differences, 0, 4);
     tcase_add_loop_test(tests, steins_identity_holds, 0, 7);
-    tcase_add_loop_test(tests, posterior_is_finite_at_every_scale, 0, PRIORS + 1);
+    tcase_add_loop_test(tests, posterior_is_finite_at_every_scale, 0, priors + 1);
     tcase_add_loop_test(tests, half_gauss_posterior_holds_far_to_the_left, 0, 3);
-    tcase_add_loop_test(tests, a_large_entry_is_kept, 0, PRIORS);
-    tcase_add_loop_test(tests, a_long_vector_is_denoised_entry_by_entry, 0, PRIORS);
+    tcase_add_loop_test(tests, a_large_entry_is_kept, 0, priors);
+    tcase_add_loop_test(tests, a_long_vector_is_denoised_entry_by_entry, 0, priors);
     tcase_add_test(tests, threshold_zero_is_the_identity);
     tcase_add_test(tests, a_fixed_point_with_lambda_solves_the_lasso);
     tcase_add_test(tests, priors_agree_with_their_draws);

@@ -27,10 +27,6 @@ typedef struct {
     double *a, *y, *truth, *x;
 } problem;
 
-static inline double draw_normal(void) {
-    return sqrt(-2 * log(draw_uniform(1e-300, 1))) * cos(draw_uniform(0, 2 * M_PI));
-}
-
 static inline size_t draw_index(size_t count) {
     return (size_t)draw_uniform(0, (double)count - 1e-9);
 }

@@ -12,12 +12,6 @@ static double entries[MAX_ROWS][MAX_SIZE];
 static _Alignas(64) float z[MAX_SIZE], r[MAX_ROWS], back[MAX_SIZE];
 static dtp_arena arena;
 
-static int ensemble_count(void) {
-    int count = 0;
-    while (dtp_matrix_name_at((size_t)count)) count++;
-    return count;
-}
-
 static dtp_matrix matrix_named(const char *name) {
     char text[64];
     dtp_matrix matrix;
@@ -221,9 +215,10 @@ START_TEST(impossible_matrices_are_refused)
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, adjoint_is_the_transpose, 0, ensemble_count());
-    tcase_add_loop_test(tests, columns_have_unit_norm, 0, ensemble_count());
-    tcase_add_loop_test(tests, rows_can_be_made_orthogonal, 0, 2 * ensemble_count());
+    int ensembles = name_count(dtp_matrix_name_at);
+    tcase_add_loop_test(tests, adjoint_is_the_transpose, 0, ensembles);
+    tcase_add_loop_test(tests, columns_have_unit_norm, 0, ensembles);
+    tcase_add_loop_test(tests, rows_can_be_made_orthogonal, 0, 2 * ensembles);
     tcase_add_loop_test(tests, dct_rows_are_cosines, 0, 2);
     tcase_add_test(tests, dft_rows_are_complex_exponentials);
     tcase_add_test(tests, hadamard_rows_are_sylvesters);

@@ -6,10 +6,6 @@
 
 enum { SIZE = 20000 };
 
-static double draw_normal(void) {
-    return sqrt(-2 * log(draw_uniform(1e-300, 1))) * cos(draw_uniform(0, 2 * M_PI));
-}
-
 static void apply_channel(void *context, const double *u, size_t size, double tau, double *x) {
     dtp_channel channel = *(const dtp_channel *)context;
     channel.tau = tau;
@@ -20,9 +16,8 @@ static void apply_channel(void *context, const double *u, size_t size, double ta
  * inequality the mean strays past 6 (h/tau) 20/2/sqrt(SIZE) = 0.004 less than once in 1e7. */
 START_TEST(the_probe_matches_the_derivative_of_the_posterior_mean)
 {
-    static const char *const priors[] = {"gauss", "half-gauss", "sign"};
     static double u[SIZE], x[SIZE], expected[SIZE];
-    dtp_model model = model_named(NULL, priors[_i], "mmse", 0);
+    dtp_model model = model_named(NULL, bayes_prior_at(_i), "mmse", 0);
     for (int trial = 0; trial < 12; trial++) {
         double tau = draw_log_uniform(trial % 2 ? 0.05 : 1e-6, 3), probed = 0;
         dtp_channel channel = {.model = &model, .rho = draw_uniform(0.1, 0.9), .tau = tau};
@@ -89,7 +84,8 @@ START_TEST(a_tau_that_gives_no_step_is_refused)
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, the_probe_matches_the_derivative_of_the_posterior_mean, 0, 3);
+    tcase_add_loop_test(tests, the_probe_matches_the_derivative_of_the_posterior_mean, 0,
+                        name_count(bayes_prior_at));
     tcase_add_test(tests, the_probe_is_unbiased_when_entries_are_coupled);
     tcase_add_test(tests, amp_with_a_probed_posterior_mean_follows_bayes_amp);
     tcase_add_test(tests, a_tau_that_gives_no_step_is_refused);
