@@ -99,3 +99,11 @@ def test_the_recorded_command_gives_the_same_bytes(dtphase, tmp_path, options):
 def test_options_without_meaning_are_refused(dtphase, tmp_path, options, saying):
     save_problem(tmp_path)
     dtphase.refuses(f"recover A.npy y.txt {options}", saying=saying)
+
+
+def test_a_known_noise_may_be_in_large_units(dtphase, tmp_path):
+    y = np.array([3e9, -2e9, 1e8])
+    np.savetxt(tmp_path / "A.txt", np.eye(3))
+    np.savetxt(tmp_path / "y.txt", y)
+    found = dtphase.table("recover A.txt y.txt --denoiser mmse --rho 1 --scale 2e9 --sigma 1e9")
+    assert np.allclose(found["x"], y * 4 / (4 + 1), 1e-9, 0)

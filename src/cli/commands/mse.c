@@ -67,7 +67,6 @@ static const cli_use uses[] = {{.option = &opt_delta, .grid = true, .fallback = 
                                {.option = &opt_alpha, .grid = true},
                                {.option = &opt_lambda, .grid = true},
                                {.option = &opt_prior}, /* "worst" too, which has a fixed point */
-
                                {0}};
 
 const cli_command command_mse = {

@@ -14,6 +14,13 @@ static const cli_option opt_scale = {
     .low = 1e-100,
     .high = 1e100};
 
+/* It is in the units of y, so it has a wider range than a model's sigma. */
+static const cli_option opt_noise = {
+    .name = "sigma",
+    .kind = CLI_REAL,
+    .help = "with mmse: standard deviation of the noise (default: learned)",
+    .high = 1e100};
+
 static dtp_system read_system(const cli_args *args) {
     const char *const *paths = cli_operands(args);
     cli_array a = cli_read_matrix(paths[0]), y = cli_read_vector(paths[1]);
@@ -59,7 +66,7 @@ static bool choose(cli_args *args) {
     }
     if (strcmp(denoiser, "soft") != 0)
         cli_fail(CLI_BAD_INPUT, "recovery takes --denoiser soft or mmse, not %s", denoiser);
-    const cli_option *const unused[] = {&opt_prior, &opt_rho, &opt_scale, &opt_sigma, NULL};
+    const cli_option *const unused[] = {&opt_prior, &opt_rho, &opt_scale, &opt_noise, NULL};
     for (const cli_option *const *option = unused; *option; option++)
         cli_refuse(args, *option, "needs --denoiser mmse; l1 takes only --lambda");
     return false;
@@ -72,7 +79,7 @@ static int run(cli_args *args) {
                                  .prior = model.prior,
                                  .known = {.rho = cli_real(args, &opt_rho),
                                            .scale = cli_real(args, &opt_scale),
-                                           .sigma = cli_real(args, &opt_sigma)}};
+                                           .sigma = cli_real(args, &opt_noise)}};
     const char *algorithm = cli_value(args, &opt_algorithm);
     if (algorithm) cli_require(dtp_algorithm_parse(algorithm, &options.algorithm));
     if (!bayes) cli_set_default(args, &opt_prior, NULL);
@@ -104,7 +111,7 @@ static const cli_use uses[] = {
      .unserved = {"worst", "uniform"}},
     {.option = &opt_rho, .help = "with mmse: non-zeros per unknown, k/N (default: learned)"},
     {.option = &opt_scale},
-    {.option = &opt_sigma, .help = "with mmse: standard deviation of the noise (default: learned)"},
+    {.option = &opt_noise},
     {.option = &opt_algorithm,
      .help = "with mmse: vamp (the default), or amp for centred independent entries",
      .unserved = {"ista"}},
