@@ -16,11 +16,14 @@ enum { MIN_PATIENCE = 50, GAINS_PER_CAP = 25 };
 static const double STILL = 1e-6;
 enum { STILL_STEPS = 10 };
 
-/* Without noise, success is a relative error under the tolerance. Noise puts that out of reach, so
- * an error under 10 |sigma w| counts too, if it is also under a tenth of the signal. */
-static double squared_goal(const dtp_instance *instance, double noise_energy) {
-    double tolerance = instance->options.tolerance, energy = instance->signal_energy;
-    return fmax(tolerance * tolerance * energy, fmin(100 * noise_energy, energy / 100));
+/* Without noise, success is a relative error under the tolerance. With noise, |xhat - x|^2/n is of
+ * order sigma^2 below the transition and of order 1 above it, so a multiple of sigma parts the two.
+ * The goal does not depend on k, or the sparsest signals would fail. */
+static double squared_goal(const dtp_instance *instance) {
+    double tolerance = instance->options.tolerance, sigma = instance->options.model.sigma;
+    double measurements = (double)instance->iteration.problem->measurements;
+    return fmax(tolerance * tolerance * instance->signal_energy,
+                measurements * fmin(sigma, 0.1) / 5);
 }
 
 /* The steps to wait for the next gain. An error of 1e-4 is 41 gains away, so a trial that makes
@@ -34,7 +37,7 @@ dtp_outcome dtp_run_to_outcome(dtp_instance *instance, size_t cap) {
     dtp_iteration *it = &instance->iteration;
     double sigma = instance->options.model.sigma;
     double noise_energy = sigma * sigma * (double)it->problem->measurements;
-    double goal = squared_goal(instance, noise_energy);
+    double goal = squared_goal(instance);
     double energy = instance->signal_energy + noise_energy;
     double mark = it->squared_error, last_tau = 0;
     size_t gained_at = 0, still = 0;

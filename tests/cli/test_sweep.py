@@ -123,3 +123,14 @@ def test_memory_does_not_grow_with_the_trials(dtphase):
 def test_bad_input_is_refused_before_any_file_is_made(dtphase, words, saying):
     dtphase.refuses(f"sweep -o out.dat {words}", saying=saying)
     assert not list(dtphase.folder.iterdir())
+
+
+def test_defaults_fit_a_short_matrix_and_divergence_is_explained(dtphase, tmp_path):
+    np.save(tmp_path / "mine.npy", np.random.default_rng(1).random((30, 100)))
+    assert dtphase.table("sweep --matrix mine.npy --trials 2")["delta"].max() == 0.3
+    assert "--algorithm vamp" in dtphase("sweep --matrix mine.npy --trials 2 --rho 0.1").stderr
+
+
+def test_a_cap_that_sets_the_transition_is_reported(dtphase):
+    done = dtphase("sweep --size 200 --delta 0.5 --rho 0.1 --trials 5 --iterations 5")
+    assert "raise --iterations" in done.stderr

@@ -46,10 +46,10 @@ START_TEST(giving_up_saves_most_steps_and_loses_few_recoveries)
 }
 END_TEST
 
-/* Little noise is bound by 10 sigma sqrt(n), and much noise by a tenth of the signal. */
+/* The goal is a mean squared error of delta min(sigma, 0.1)/5. */
 START_TEST(with_noise_success_is_an_error_near_the_noise)
 {
-    static const double sigmas[] = {1e-3, 0.015, 1};
+    static const double sigmas[] = {1e-3, 0.1, 1};
     dtp_sweep_options options = dtp_sweep_defaults();
     double sigma = options.amp.model.sigma = sigmas[_i];
     options.trials = 10;
@@ -60,7 +60,7 @@ START_TEST(with_noise_success_is_an_error_near_the_noise)
     dtp_amp_step *steps = traced(&options.amp, shape, 100, 10);
     for (size_t i = 0; i < 10; i++) {
         const dtp_amp_step *trace = steps + i * 101;
-        size_t passage = first_passage(trace, 100, fmin(50 * sigma * sigma, trace[0].mse / 100));
+        size_t passage = first_passage(trace, 100, fmin(sigma, 0.1) / 10);
         ck_assert_int_eq(results[i].outcome, passage ? DTP_OUTCOME_SUCCESS : DTP_OUTCOME_STALLED);
         if (passage) ck_assert_uint_eq(results[i].iterations, passage);
         if (sigma != sigmas[1]) ck_assert_int_eq(passage > 0, sigma < 1);
@@ -69,7 +69,22 @@ START_TEST(with_noise_success_is_an_error_near_the_noise)
 }
 END_TEST
 
+/* Each cell is over 6 widths from the transition, so a false alarm is rarer than 1 in 10,000. */
+START_TEST(with_noise_the_rate_only_falls_with_rho)
+{
+    dtp_sweep_options options = dtp_sweep_defaults();
+    options.amp.model.sigma = 0.025;
+    options.trials = 10;
+    const dtp_shape cells[] = {{1000, 500, 1}, {1000, 500, 10}, {1000, 500, 100}, {1000, 500, 250}};
+    dtp_counts counts[4];
+    assert_ok(dtp_sweep_count(&options, cells, 4, counts));
+    for (size_t i = 0; i < 3; i++) ck_assert_uint_ge(counts[i].successes, 8);
+    ck_assert_uint_le(counts[3].successes, 2);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, with_noise_the_rate_only_falls_with_rho);
     tcase_add_loop_test(tests, giving_up_saves_most_steps_and_loses_few_recoveries, 0, 2);
     tcase_add_loop_test(tests, with_noise_success_is_an_error_near_the_noise, 0, 3);
 }

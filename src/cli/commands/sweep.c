@@ -112,6 +112,24 @@ static bool same_scan(dtp_shape a, dtp_shape b) {
     return a.size == b.size && a.measurements == b.measurements;
 }
 
+/* Outcomes which mean that the settings, and not the problem, placed the transition. */
+static void advise(const dtp_counts *counts, size_t cells, double trials) {
+    double successes = 0, capped = 0, diverged = 0;
+    for (size_t i = 0; i < cells; i++) {
+        successes += (double)counts[i].successes;
+        capped += (double)counts[i].capped;
+        diverged += (double)counts[i].diverged;
+    }
+    if (diverged > trials / 2)
+        cli_note("most trials diverged; such a matrix may need --algorithm vamp");
+    else if (capped > trials / 10)
+        cli_note("%.0f%% of the trials were still gaining at the cap, which lowers the transition; "
+                 "raise --iterations",
+                 100 * capped / trials);
+    else if (successes == 0)
+        cli_note("no trial succeeded; --each shows the errors that they ended with");
+}
+
 static void count_trials(const cli_args *args, const dtp_sweep_options *options, shape_list cells) {
     dtp_counts *counts = cli_alloc(cells.count, sizeof *counts);
     cli_require(dtp_sweep_count(options, cells.shapes, cells.count, counts));
@@ -137,6 +155,15 @@ static void count_trials(const cli_args *args, const dtp_sweep_options *options,
             cli_table_end_scan(table);
     }
     cli_table_close(table);
+    advise(counts, cells.count, (double)cells.count * (double)options->trials);
+}
+
+/* A user's matrix sets the size, and its rows may not reach the usual deltas. */
+static void fit_defaults_to(cli_args *args, const dtp_matrix *matrix) {
+    double most = (double)matrix->rows / (double)matrix->columns;
+    cli_set_default(args, &opt_size, cli_text("%zu", matrix->columns));
+    if (most < 0.9)
+        cli_set_default(args, &opt_delta, cli_text("lin:%.15g:%.15g:5", most / 5, most));
 }
 
 static int run(cli_args *args) {
@@ -146,8 +173,7 @@ static int run(cli_args *args) {
                                  .runner = cli_runner()};
     cli_set_default(args, &opt_iterations, cli_text("%zu", dtp_sweep_cap(&options.amp)));
     options.iterations = cli_count(args, &opt_iterations);
-    if (options.amp.matrix.entries)
-        cli_set_default(args, &opt_size, cli_text("%zu", options.amp.matrix.columns));
+    if (options.amp.matrix.entries) fit_defaults_to(args, &options.amp.matrix);
     if (cli_given(args, &opt_shard)) take_shard(cli_value(args, &opt_shard), &options);
     cli_grid rhos = cli_sparsities(args);
     shape_list cells = grid_shapes(args, &options, rhos);
