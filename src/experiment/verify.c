@@ -17,7 +17,7 @@ enum { NEAR_STEPS = 5, RUNS = 32, MIN_RUNS = 8, BATCH_RUNS = 512, COLD_STARTS = 
 /* The fewest blocks, zero and non-zero, for a contraction rate and for a cold start. */
 enum { NEAR_BLOCKS = 20, COLD_BLOCKS = 4 };
 
-static const double FALSE_ALARMS = 2e-4; /* in a whole call, from the measured rho */
+static const double FALSE_ALARMS = 1e-4; /* in a whole call, from the measured rho */
 static const double STDERR_GOAL = 0.0015, STDERR_LIMIT = 0.002;
 static const double PILOT_SIZE = 4000, MAX_NEAR_SIZE = 500000, MIN_COLD_SIZE = 3000;
 static const double MARGIN = 0.1;        /* the probes have q near 1 - MARGIN and 1 + MARGIN */
@@ -48,7 +48,7 @@ dtp_verify_options dtp_verify_defaults(void) {
 }
 
 void dtp_verify_range(dtp_signal signal, double *least, double *most) {
-    *least = signal.kind->boxed ? 0.52 : 0.01;
+    *least = signal.kind->boxed ? 0.55 : 0.01;
     *most = 0.99;
 }
 

@@ -39,3 +39,5 @@ def test_our_own_table_brings_its_settings(dtphase):
     assert "--signal nonneg" in dtphase("verify --curve weak.dat").stdout
     dtphase("curve --delta 0.8 --kind strong -o strong.dat")
     dtphase.refuses("verify --curve strong.dat", saying="not the weak l1 curve")
+    dtphase("curve --delta 0.8 --iterations 50 -o budget.dat")
+    dtphase.refuses("verify --curve budget.dat", saying="not the weak l1 curve")

@@ -73,7 +73,7 @@ START_TEST(what_cannot_be_measured_is_refused)
     assert_refused(dtp_verify(&options, &point, 1, NULL, NULL), "too small");
     options = dtp_verify_defaults();
     options.signal = signal_named("box");
-    assert_refused(dtp_verify(&options, &point, 1, NULL, NULL), "[0.52,");
+    assert_refused(dtp_verify(&options, &point, 1, NULL, NULL), "[0.55,");
 }
 END_TEST
 

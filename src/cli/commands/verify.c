@@ -62,7 +62,9 @@ static const cli_data *read_curve(cli_args *args) {
     const char *signal = cli_recorded(data->record, "signal");
     const char *kind = cli_recorded(data->record, "kind");
     const char *denoiser = cli_recorded(data->record, "denoiser");
-    if ((kind && strcasecmp(kind, "weak") != 0) || (denoiser && strcasecmp(denoiser, "soft") != 0))
+    bool has_budget = kind && cli_recorded(data->record, "iterations");
+    if ((kind && strcasecmp(kind, "weak") != 0) ||
+        (denoiser && strcasecmp(denoiser, "soft") != 0) || has_budget)
         cli_fail(CLI_BAD_INPUT, "%s is not the weak l1 curve, which is what verify measures",
                  data->name);
     if (signal) cli_set_default(args, &opt_signal, signal);
