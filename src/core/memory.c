@@ -1,6 +1,7 @@
 #include "core/memory.h"
 
 #include <math.h>
+#include <omp.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,7 +10,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20, PATH_SIZE = 1024 };
+enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20, PATH_SIZE = 1024, THREAD_SPACE = 210 << 20 };
 
 static double number_in_file(const char *path) {
     char text[32] = "";
@@ -20,17 +21,25 @@ static double number_in_file(const char *path) {
     return value > 0 ? value : (double)INFINITY;
 }
 
-/* Containers and Slurm jobs are killed at the limit of their control group or of any above it. */
+/* Containers and Slurm jobs are killed at the limit of their control group or of any above it.
+ * Clusters run both versions of control groups. */
 static double control_group_limit(void) {
+    static const struct {
+        const char *mark, *root, *file;
+    } versions[] = {{"::", "", "memory.max"}, {":memory:", "/memory", "memory.limit_in_bytes"}};
     double limit = INFINITY;
     FILE *groups = fopen("/proc/self/cgroup", "re");
     if (!groups) return limit;
     for (char line[PATH_SIZE]; fgets(line, sizeof line, groups);) {
-        if (strncmp(line, "0::", 3) != 0) continue;
-        for (char *end = line + strcspn(line, "\n"); end; end = strrchr(line, '/')) {
+        size_t v = strstr(line, versions[1].mark) != NULL;
+        char *group = strstr(line, versions[v].mark);
+        if (!group) continue;
+        group += strlen(versions[v].mark);
+        for (char *end = group + strcspn(group, "\n"); end; end = strrchr(group, '/')) {
             char path[2 * PATH_SIZE];
             *end = '\0';
-            snprintf(path, sizeof path, "/sys/fs/cgroup%s/memory.max", line + 3);
+            snprintf(path, sizeof path, "/sys/fs/cgroup%s%s/%s", versions[v].root, group,
+                     versions[v].file);
             limit = fmin(limit, number_in_file(path));
         }
     }
@@ -67,6 +76,21 @@ void *dtp_arena_take(dtp_arena *arena, size_t count, size_t size) {
     return array;
 }
 
+/* OpenBLAS maps a buffer for each calling thread, and retries for ever if `ulimit -v` forbids it.
+ */
+static dtp_status check_room_for_blas(void) {
+    struct rlimit space;
+    if (getrlimit(RLIMIT_AS, &space) != 0 || space.rlim_cur == RLIM_INFINITY) return DTP_OK;
+    size_t bytes = (size_t)THREAD_SPACE *
+                   (size_t)(omp_in_parallel() ? omp_get_num_threads() : omp_get_max_threads());
+    void *room = mmap(NULL, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (room != MAP_FAILED && munmap(room, bytes) == 0) return DTP_OK;
+    return dtp_fail(
+        DTP_ERROR_MEMORY,
+        "ulimit -v leaves too little memory: each thread needs %d MB of address space to spare",
+        THREAD_SPACE >> 20);
+}
+
 dtp_status dtp_arena_reserve(dtp_arena *arena, double bytes, const char *what) {
     arena->used = 0;
     if (arena->base && bytes <= (double)arena->capacity) return DTP_OK;
@@ -81,7 +105,9 @@ dtp_status dtp_arena_reserve(dtp_arena *arena, double bytes, const char *what) {
                         what, bytes / 1e9);
     arena->capacity = capacity;
     if (alignment == HUGE_PAGE) madvise(arena->base, capacity, MADV_HUGEPAGE);
-    return DTP_OK;
+    status = check_room_for_blas();
+    if (status != DTP_OK) dtp_arena_release(arena);
+    return status;
 }
 
 void dtp_arena_release(dtp_arena *arena) {

@@ -7,6 +7,7 @@ import shlex
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import numpy as np
 import pandas
@@ -175,3 +176,13 @@ def test_an_output_never_replaces_an_input(dtphase, tmp_path, words):
     (tmp_path / "A").write_text("1 2\n3 5\n")
     (tmp_path / "y").write_text("1\n3\n")
     dtphase.refuses(words, saying="is also an input")
+
+
+@pytest.mark.skipif(b"__asan_init" in Path(PROGRAM).read_bytes(), reason="ASan needs the space")
+@pytest.mark.parametrize("megabytes", [150, 250, 400, 550, 2000])
+def test_a_limit_on_address_space_never_hangs(dtphase, megabytes):
+    limit = (megabytes << 20, megabytes << 20)
+    done = dtphase("amp --algorithm vamp --size 500 --trials 4 --threads 2", status=None,
+                   preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, limit))
+    assert done.returncode in {150: [3], 2000: [0]}.get(megabytes, [0, 3])
+    assert done.stderr.count("\n") == (done.returncode == 3)
