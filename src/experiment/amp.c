@@ -31,8 +31,9 @@ static dtp_status trace(void *context, size_t position, dtp_instance *instance) 
         step->mse = it->squared_error / (double)it->problem->size;
         if (!(step->mse < DIVERGED_MSE)) break;
         dtp_iteration_step(it);
-        step->noise_variance = it->noise_second;
-        step->noise_kurtosis = it->noise_fourth / it->noise_second / it->noise_second;
+        double second = it->channel.tau <= DTP_MIN_TAU ? 0 : it->noise_second; /* none is left */
+        step->noise_variance = second;
+        step->noise_kurtosis = second == 0 ? (double)NAN : it->noise_fourth / second / second;
     }
     for (; step < end; step++) *step = (dtp_amp_step){INFINITY, INFINITY, INFINITY};
     return DTP_OK;

@@ -36,6 +36,7 @@ def test_own_matrix_in_any_scaling(dtphase, tmp_path):
 
 
 def test_refusals(dtphase):
+    dtphase.refuses("amp --size 500 --rho 0.0005", saying="no non-zeros")
     dtphase.refuses("amp --delta 0", saying="no measurements")
     dtphase.refuses("amp --rho 0.1 --rho-dt 0.1", saying="not both")
     dtphase.refuses("amp --rho-dt 3", saying="more non-zeros than unknowns")

@@ -42,6 +42,9 @@ static int run(cli_args *args) {
     size_t rows = iterations + 1;
     dtp_shape shape;
     cli_require(dtp_shape_round(&options, cli_count(args, &opt_size), delta, rho, &shape));
+    if (rho > 0 && shape.nonzeros == 0)
+        cli_fail(CLI_BAD_INPUT, "rho %g at size %zu rounds to no non-zeros; raise --size", rho,
+                 shape.size);
     dtp_amp_step *steps = cli_alloc(cli_row_count((double)trials * (double)rows), sizeof *steps);
     cli_require(dtp_amp_trace(&options, shape, iterations, 0, trials, cli_progress(), steps));
     if (cli_given(args, &opt_each)) {
@@ -50,6 +53,10 @@ static int run(cli_args *args) {
         dtp_amp_summary *summary = cli_alloc(rows, sizeof *summary);
         cli_require(dtp_amp_summarise(&options, shape, iterations, trials, steps, summary));
         write_summary(args, summary, rows);
+        if (summary[iterations].mean.mse > summary[0].mean.mse &&
+            summary[iterations].mse_median < summary[0].mse_median)
+            cli_note(
+                "a few trials diverged and swamp the mean; see mse_median, or try --damping 0.95");
     }
     return CLI_DONE;
 }
