@@ -69,4 +69,11 @@ def test_without_gnuplot_the_tables_are_still_written(dtphase, tmp_path):
 def test_bad_input_writes_nothing(dtphase, tmp_path, options, saying, status):
     (tmp_path / "file").write_text("kept")
     dtphase.refuses(f"diagram {options}", saying=saying, status=status)
-    assert [path.read_text() for path in tmp_path.rglob("*") if path.is_file()] == ["kept"]
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["kept"]
+
+
+def test_a_refusal_removes_only_the_folders_that_it_made(dtphase, tmp_path):
+    (tmp_path / "mine").mkdir()
+    for folder in ("mine", "mine/new/newer"):
+        dtphase.refuses(f"diagram --delta 1.5 --out {folder}", saying="1.5")
+        assert list(tmp_path.rglob("*")) == [tmp_path / "mine"]

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static const char formats[] = "pdf svg png";
 
@@ -19,11 +20,31 @@ static const cli_option opt_out = {.name = "out",
                                    .placeholder = "DIR",
                                    .help = "the folder to write"};
 
+/* The folders that this run made, the innermost first. */
+static struct made_folder {
+    const char *path;
+    struct made_folder *next;
+} * made_folders;
+
+/* rmdir spares any that holds a file. */
+static void remove_empty_folders(void) {
+    for (; made_folders; made_folders = made_folders->next) rmdir(made_folders->path);
+}
+
+static void remember_folder(const char *path) {
+    struct made_folder *made = cli_alloc(1, sizeof *made);
+    *made = (struct made_folder){cli_text("%s", path), made_folders};
+    if (!made_folders) atexit(remove_empty_folders);
+    made_folders = made;
+}
+
 static void make_folder(const char *path) {
     char *parents = cli_text("%s/", path);
     for (char *slash = parents; (slash = strchr(slash + 1, '/'));) {
         *slash = '\0';
-        if (mkdir(parents, 0777) != 0 && errno != EEXIST)
+        if (mkdir(parents, 0777) == 0)
+            remember_folder(parents);
+        else if (errno != EEXIST)
             cli_fail(CLI_SYSTEM_FAILED, "cannot make the folder '%s': %s", parents,
                      strerror(errno));
         *slash = '/';
