@@ -67,6 +67,42 @@ def test_bayes_phases(dtphase):
     assert_holds(hard, bayes["delta"], bayes["rho"], bayes["delta"])
 
 
+@pytest.mark.parametrize("model, has_end", [
+    ("--delta 0:0.05:1 --sigma 0.01", True), ("--rho 0.05:0.05:1 --sigma 0.01", True),
+    ("--delta 0:0.05:1 --sigma 0.01 --prior half-gauss", True),
+    ("--delta 0:0.05:0.5 --sigma 0.01", False), ("--delta 0:0.05:1 --sigma 0.1 --prior sign", False),
+])
+def test_noisy_phases_end_with_the_data(dtphase, model, has_end):
+    figure = Figure(dtphase, f"curve --denoiser mmse {model}", options="--axis both")
+    (table,) = figure.tables
+    known = np.isfinite(table["delta_it"]) & (table["rho"] < 1)
+    limit, rho = table["delta_it"][known], table["rho"][known]
+    assert_holds(figure["line"][0], limit, rho)
+    assert_holds(figure["line"][2], limit, rho / limit)
+    assert ("no transition" in figure.words) == has_end
+    if has_end:
+        assert_holds(figure["area"][2], [table["delta"][known][-1], 1], [0, 0], [1, 1])
+
+
+@pytest.mark.parametrize("formula, inverse", [
+    (lambda gap: max(gap, 0), lambda level: level),
+    (lambda gap: 1 / gap if gap > 0 else np.inf, lambda level: 1 / level),
+])
+def test_contours_beside_a_threshold_are_not_steps(dtphase, formula, inverse):
+    """Values fall to 0, or rise to infinity, at the line rho = 0.613 delta + 0.1."""
+    grid = np.arange(1, 21) / 20
+    rows = "".join(f"{x} {y} {y / x} 0 {formula(y - 0.613 * x - 0.1)}\n"
+                   for x in grid for y in grid)
+    figure = Figure(dtphase, "delta rho rho_dt sigma mse\n" + rows)
+    levels = re.findall(r"# The contour at (\S+)\n", figure.script.read_text())
+    gaps = [inverse(float(level)) for level in levels]
+    delta, rho = figure["contour"][np.argmin(gaps)].T
+    inner = (delta > 0.1) & (delta < 0.95)
+    assert min(gaps) < 0.025 and inner.sum() > 10
+    # Within one step, interpolating a logarithm errs too; steps would err by up to 0.025.
+    assert np.median(abs(rho - 0.613 * delta - 0.1 - min(gaps))[inner]) < 1e-6
+
+
 def test_risk_contours_lie_on_the_closed_form(dtphase):
     figure = Figure(dtphase, "risk --alpha 0:0.025:3")
     levels = re.findall(r"# The contour at (\S+)\n", figure.script.read_text())
@@ -117,6 +153,38 @@ def test_trajectories_beside_their_prediction(dtphase):
     overlay = Figure(dtphase, amp, f"evolve {setting}", f"{amp} --each")
     assert len(overlay["line"]) == len(figure["line"])
     assert len(overlay["trials"][0]) == len(overlay.tables[2])
+
+
+def amp_table(mean, median):
+    rows = "".join(f"{t} {a} {0.9 * a} {b}\n" for t, (a, b) in enumerate(zip(mean, median)))
+    return "iteration mse mse_stderr mse_median\n" + rows
+
+
+def y_range(figure):
+    return [float(end) for end in
+            re.search(r"set yrange \[(\S+):(\S+)\]", figure.script.read_text()).groups()]
+
+
+def test_wide_bars_are_symmetric_on_a_logarithmic_axis(dtphase):
+    mse = 0.2 * 10.0 ** -np.arange(10)
+    figure = Figure(dtphase, amp_table(mse, mse / 2))
+    factor = np.exp(0.9 * norm.isf(0.025))
+    assert_holds(figure["bars"][0], range(10), mse, mse / factor, mse * factor)
+    assert len(figure["line"]) == 1
+
+
+def test_only_a_simulations_axis_stops_at_rounding(dtphase):
+    mse = 10.0 ** -np.arange(1, 150, 5)
+    assert y_range(Figure(dtphase, amp_table(mse, mse)))[0] == 1e-32
+    assert y_range(Figure(dtphase, "evolve --denoiser mmse --iterations 100"))[0] < 1e-60
+
+
+def test_the_median_is_drawn_when_the_mean_diverges(dtphase):
+    median = [0.5, 0.05, 5e-3, 5e-4]
+    figure = Figure(dtphase, amp_table([0.5, 0.1, 1e20, np.inf], median))
+    assert_holds(figure["line"][1], range(4), median)
+    assert any(word.endswith("median") for word in figure.words)
+    assert y_range(figure) == [1e-4, 1e3]
 
 
 @pytest.mark.parametrize("command, options, shown, mark", [

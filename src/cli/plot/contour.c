@@ -48,15 +48,29 @@ static double between(const plot_axis *axis, double from, double to, double shar
     return axis->log ? from * pow(to / from, share) : from + share * (to - from);
 }
 
+/* The share of the way from a node to its neighbour, whose value is 0 or infinite, at which the
+ * level lies. Near a threshold the value or its reciprocal falls to 0 along a straight line, which
+ * the node behind gives. If that line misses this step, there is a jump, which is put half way. */
+static double toward_threshold(const tracer *t, spot at, int heading) {
+    const struct plot_node *behind = node(t->mesh, moved(at, heading + 2));
+    if (!behind) return 0.5;
+    double value = node(t->mesh, at)->value;
+    double power = isinf(node(t->mesh, moved(at, heading))->value) ? -1 : 1;
+    double end = 1 / (pow(behind->value / value, power) - 1);
+    return end > 0 && end < 1.5 ? fmin(end, 1) * (1 - pow(t->level / value, power)) : 0.5;
+}
+
 /* Adds the point where the contour passes between a node above the level and its neighbour, and
- * returns that point's place in the mesh. A jump to or from 0 or infinity is put half way. */
+ * returns that point's place in the mesh. */
 static plot_pair cross(const tracer *t, loop *l, spot at, int heading) {
     const struct plot_node *in = node(t->mesh, at), *out = node(t->mesh, moved(at, heading));
     double share = 0;
     if (out && !isnan(out->value)) {
         double rise = t->logarithmic ? log(in->value) - log(out->value) : in->value - out->value;
         double excess = t->logarithmic ? log(in->value / t->level) : in->value - t->level;
-        share = isfinite(rise) ? excess / rise : 0.5;
+        share = isfinite(rise)     ? excess / rise
+                : isinf(in->value) ? 1 - toward_threshold(t, moved(at, heading), heading + 2)
+                                   : toward_threshold(t, at, heading);
     } else {
         out = in;
     }

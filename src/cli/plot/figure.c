@@ -69,7 +69,7 @@ bool plot_shows(const plot_axis *axis, double value) {
 void plot_add_point(const plot_panel *panel, plot_layer *layer, plot_point point) {
     bool spans = layer->mark == PLOT_AREA || layer->mark == PLOT_CELLS;
     bool is_shown = plot_shows(&panel->x, point.x) &&
-                    (spans ? !isnan(point.low + point.high) : plot_shows(&panel->y, point.y));
+                    (spans ? !isunordered(point.low, point.high) : plot_shows(&panel->y, point.y));
     point.starts_line |= layer->has_gap || layer->count == 0;
     layer->has_gap = !is_shown;
     if (!is_shown) return;
@@ -105,6 +105,7 @@ double plot_round_up(double value) {
 static void include(plot_axis *axis, double value) {
     if (!plot_shows(axis, value)) return;
     if (axis->ceiling > 0) value = fmin(value, axis->ceiling);
+    if (axis->floor > 0) value = fmax(value, axis->floor);
     axis->low = fmin(axis->low, value);
     axis->high = fmax(axis->high, value);
 }
@@ -119,7 +120,7 @@ static void include_layer(plot_axis *axis, bool is_x, const plot_layer *layer) {
         }
         if (layer->mark != PLOT_BARS || is_x) continue;
         include(axis, p->high);
-        if (!axis->log) include(axis, p->low);
+        include(axis, p->low);
     }
 }
 

@@ -62,6 +62,7 @@ typedef struct {
     bool is_plane;    /* it goes on to 1 if the data pass 1/2 */
     bool tight;       /* it ends with the data, and not at the next tick */
     double ceiling;   /* if positive, data above it are left out */
+    double floor;     /* if positive, so are data below it */
     double low, high; /* the range and the distance between ticks, from plot_lay_out */
     double step;
 } plot_axis;

@@ -140,6 +140,9 @@ static void draw_lines(plot_figure *figure, const plot_source *sources, view v) 
     /* A run that diverges would flatten all the others. */
     if (panel->y.log && strcmp(v.x, "iteration") == 0)
         panel->y.ceiling = 1e3 * plot_values(v.lead, v.y)[0];
+    /* Below the square of a double's precision, a simulation's error is rounding. */
+    for (const plot_source *source = sources; source; source = source->next)
+        if (panel->y.log && source->kind->role == PLOT_TRIALS) panel->y.floor = 1e-32;
     panel->x.is_padded = v.lead->kind->role == PLOT_COUNTS ||
                          v.lead->kind->role == PLOT_ESTIMATES || v.lead->kind->role == PLOT_VECTOR;
     panel->y.is_share = strcmp(v.y, "probability") == 0;

@@ -20,18 +20,75 @@ static void extend(const plot_canvas *canvas, plot_layer *area, double x, double
     plot_add_point(canvas->panel, area, (plot_point){.x = x, .low = low, .high = high});
 }
 
-/* The greatest rho that any method can recover at this delta. The curve (delta_it, rho) ends short
- * of the threshold's last delta, and goes on as a ray, which without noise is exact. */
-static double optimal_rho(const plot_group *curve, double delta) {
+/* Whether this row of a Bayes curve is free of noise, so that its delta_it is rho or 0. */
+static bool is_noiseless(const plot_source *source, size_t row) {
+    double limit = plot_values(source, "delta_it")[row];
+    return limit == 0 || limit == plot_values(source, "rho")[row];
+}
+
+/* The least rho at which the curve (delta_it, rho) reaches the delta of row `at`. If it never does,
+ * the hard phase is known only up to the table's greatest rho. */
+static double optimal_rho(const plot_group *curve, size_t at) {
     const double *limit = plot_values(curve->source, "delta_it"),
                  *rho = plot_values(curve->source, "rho");
+    double delta = plot_values(curve->source, "delta")[at], most = 0;
+    for (size_t i = 0; i < curve->count; i++) {
+        size_t a = curve->rows[i - (i > 0)], b = curve->rows[i];
+        if (limit[a] < delta && delta <= limit[b])
+            return rho[a] + (rho[b] - rho[a]) * (delta - limit[a]) / (limit[b] - limit[a]);
+        most = fmax(most, rho[b]);
+    }
+    return most;
+}
 
-    size_t last = curve->count - 1;
-    while (last && isnan(limit[curve->rows[last]])) last--;
-    last = curve->rows[last];
-    if (limit[last] == 0) return INFINITY;
-    double found = plot_interpolate(curve, limit, rho, delta);
-    return isnan(found) ? rho[last] * delta / limit[last] : found;
+static double on_y_axis(const plot_canvas *canvas, double delta, double rho) {
+    return strcmp(canvas->y, "rho") == 0 ? rho : rho / delta;
+}
+
+/* Adds a row's point to the line of the best method, and returns the top of the hard phase at the
+ * row's delta. Without noise that is k = n, or k = N for a discrete prior. */
+static double add_limit(const plot_canvas *canvas, plot_layer *line, const plot_group *curve,
+                        size_t row) {
+    const plot_source *source = curve->source;
+    double delta = plot_values(source, "delta")[row], rho = plot_values(source, "rho")[row],
+           limit = plot_values(source, "delta_it")[row];
+    if (is_noiseless(source, row)) {
+        /* k/n has a limit at delta = 0. */
+        double inside = strcmp(canvas->y, "rho") == 0 ? delta : fmax(delta, 1e-9);
+        bool is_discrete = plot_is_constant(source, "delta_it");
+        double top = on_y_axis(canvas, inside, is_discrete ? 1 : inside);
+        plot_add_point(canvas->panel, line, (plot_point){.x = delta, .y = top});
+        return top;
+    }
+    /* Past a discrete prior's peak the rows jump to rho = 1, and the way there is unknown. */
+    plot_add_point(
+        canvas->panel, line,
+        (plot_point){.x = rho == 1 ? (double)NAN : limit, .y = on_y_axis(canvas, limit, rho)});
+    return isnan(rho + delta) ? (double)NAN : on_y_axis(canvas, delta, optimal_rho(curve, row));
+}
+
+/* Greys the deltas from the last row with a transition to the next, or to the table's end. With
+ * noise, the row at delta = 0 is always empty and says nothing of its neighbours. */
+static void shade_crossovers(const plot_canvas *canvas, const plot_group *curve) {
+    const double *delta = plot_values(curve->source, "delta"),
+                 *rho = plot_values(curve->source, "rho");
+    for (size_t i = 0; i < curve->count; i++) {
+        size_t first = i;
+        while (i < curve->count && isnan(delta[curve->rows[i]] + rho[curve->rows[i]])) i++;
+        if (i == first || delta[curve->rows[i - 1]] == 0) continue;
+        double from = delta[curve->rows[first - (first > 0)]],
+               to = delta[curve->rows[i - (i == curve->count)]];
+        /* An inverse curve has no delta in such rows. */
+        if (isnan(from)) from = 0;
+        if (isnan(to)) to = 1;
+        plot_layer *area = add_area(canvas, "no transition", "#c4c4c4");
+        extend(canvas, area, from, -(double)INFINITY, INFINITY);
+        extend(canvas, area, to, -(double)INFINITY, INFINITY);
+        /* An axis need not hold an area, so an unseen rule takes it there. */
+        plot_add_point(canvas->panel,
+                       plot_add_layer(canvas->panel, (plot_layer){.mark = PLOT_RULES}),
+                       (plot_point){.x = to, .y = 1});
+    }
 }
 
 static void shade(const plot_canvas *canvas, const plot_group *curve) {
@@ -59,18 +116,14 @@ static void shade(const plot_canvas *canvas, const plot_group *curve) {
 
     for (size_t i = 0; i < curve->count; i++) {
         double x = delta[curve->rows[i]], edge = y[curve->rows[i]], top = edge;
-
         if (is_bayes) {
-            double inside = fmax(x, 1e-9); /* k/n has a limit at delta = 0 */
-            top = strcmp(canvas->y, "rho") == 0 ? optimal_rho(curve, x)
-                                                : optimal_rho(curve, inside) / inside;
-            if (isinf(top)) top = strcmp(canvas->y, "rho") == 0 ? 1 : 1 / inside; /* k = N */
-            plot_add_point(canvas->panel, limit, (plot_point){.x = x, .y = top});
+            top = add_limit(canvas, limit, curve, curve->rows[i]);
             extend(canvas, between, x, edge, top);
         }
         extend(canvas, below, x, -(double)INFINITY, edge);
         extend(canvas, above, x, top, INFINITY);
     }
+    if (is_bayes && below->count) shade_crossovers(canvas, curve);
 }
 
 /* Past its peak, the inverse curve of a discrete prior doubles back, and has no one side below it.

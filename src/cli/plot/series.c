@@ -105,6 +105,14 @@ static bool draw_logistic(const plot_canvas *canvas, const plot_group *group, si
     return true;
 }
 
+/* Whether a few slow or diverging trials have carried the mean far above the typical one. */
+static bool leaves_median(const plot_canvas *canvas, const plot_group *group) {
+    const double *mean = beside(canvas, group, ""), *median = beside(canvas, group, "_median");
+    for (size_t i = 0; median && i < group->count; i++)
+        if (mean[group->rows[i]] > 10 * median[group->rows[i]]) return true;
+    return false;
+}
+
 /* Markers that would overlap are thinned out, and a thin line then carries every value. */
 static void draw_measured(plot_canvas *canvas, const plot_group *group) {
     size_t index = canvas->points++, stride = (group->count + MOST_MARKERS - 1) / MOST_MARKERS;
@@ -119,6 +127,11 @@ static void draw_measured(plot_canvas *canvas, const plot_group *group) {
          look(PLOT_POINTS, plot_point_style(index, index + canvas->first_point_colour),
               plot_group_title(group)),
          stride);
+    if (leaves_median(canvas, group))
+        draw(canvas, group, "_median",
+             look(PLOT_LINE, cli_text("%s linewidth 2 dashtype (4,3)", plot_colour(index)),
+                  plot_join(plot_group_title(group), "median")),
+             1);
     draw_prediction(canvas, group);
     draw(canvas, group, "_failed",
          look(PLOT_CROSSES, "linecolor rgb '#000000' linewidth 2 pointtype 2", "fails the check"),

@@ -32,9 +32,8 @@ typedef struct {
     void (*prepare)(plot_source *source); /* adds the columns that figures look for */
 } plot_table_kind;
 
-/* Beside a column Y, figures draw Y_low and Y_high as bars, Y_failed as crosses, and Y_predicted
- * and Y_optimal as lines.
- */
+/* Beside a column Y, figures draw Y_low and Y_high as bars, Y_failed as crosses, and Y_predicted,
+ * Y_optimal and Y_median as lines. */
 typedef struct plot_column {
     const char *name;
     double *values;

@@ -57,7 +57,16 @@ static void prepare_fit(plot_source *source) {
     add_rho_dt(source);
 }
 
-static void prepare_amp(plot_source *source) { add_interval(source, "mse", "mse_stderr"); }
+/* Errors are skewed, so the interval is that of log(mse), whose standard error is stderr/mse. */
+static void prepare_amp(plot_source *source) {
+    const double *mse = plot_values(source, "mse"), *error = plot_values(source, "mse_stderr");
+    double *low = plot_add_column(source, "mse_low"), *high = plot_add_column(source, "mse_high");
+    for (size_t i = 0; i < source->rows; i++) {
+        double factor = exp(z95 * error[i] / mse[i]);
+        low[i] = mse[i] / factor;
+        high[i] = mse[i] * factor;
+    }
+}
 
 static void prepare_shapes(plot_source *source) {
     add_ratio(source, "delta", "measurements", "size");
