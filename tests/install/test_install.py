@@ -113,8 +113,9 @@ def test_manual_and_completion_are_installed(prefix):
     "--matrix shifted:1 --algorithm vamp",
 ])
 def test_runs_without_avx2(prefix, words):
-    table = shell("qemu-x86_64 -cpu Nehalem bin/dtphase amp --size 200 --rho 0.05 --trials 3"
-                  f" --iterations 120 --threads 1 {words}", prefix)
+    # A choice of OpenBLAS kernels that was made for the host does not suit the emulated CPU.
+    table = shell("qemu-x86_64 -cpu Nehalem -U OPENBLAS_CORETYPE bin/dtphase amp --size 200"
+                  f" --rho 0.05 --trials 3 --iterations 120 --threads 1 {words}", prefix)
     assert float(table.splitlines()[-1].split()[3]) < 1e-12
 
 
