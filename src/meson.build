@@ -52,6 +52,7 @@ library_sources = files(
   'solver/floats.c',
   'solver/iteration.c',
   'solver/kernels.c',
+  'solver/kernels_wide.c',
   'solver/lasso.c',
   'solver/operator.c',
   'solver/probe.c',

@@ -29,6 +29,7 @@ check_suites = [
   'model/network',
   'model/weights',
   'solver/bayes',
+  'solver/kernels',
   'solver/operators',
   'solver/probe',
   'solver/random',

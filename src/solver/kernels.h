@@ -7,16 +7,16 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Rows and vectors are aligned to, and padded with zeros to, whole groups of 8 words of 32 bits. */
-enum { DTP_LANES = 8 };
+/* Rows and vectors are aligned to, and padded with zeros to, whole groups of 16 words of 32 bits.
+ */
+enum { DTP_LANES = 16 };
 
-/* How a row is stored, named by the entries in a word. Entry 8 k + lane of a group is part k of the
- * word in that lane. */
+/* How a row is stored, named by the entries in a word. Entry 16 k + lane of a group is part k of
+ * the word in that lane. */
 typedef enum {
     DTP_FLOATS = 1,
-    DTP_FIXED_POINT =
-        2,        /* part 0 is the word as an integer, and part 1 is its low half, shifted up */
-    DTP_BITS = 32 /* part k is 0 or dtp_bit_value(k) */
+    DTP_FIXED_POINT = 2, /* part 0 is the word as an integer; part 1 is its low half, shifted up */
+    DTP_BITS = 32        /* part k is 0 or dtp_bit_value(k) */
 } dtp_format;
 
 /* One mask then unpacks a bit: it is left where it lies in a float's exponent. */
@@ -39,6 +39,10 @@ void dtp_rows_add(dtp_rows rows, const float *a, float *x, const float *b, float
  * `back` may be NULL, which skips its half. */
 void dtp_rows_round_trip(dtp_rows rows, dtp_format format, const float *scales, const float *z,
                          float *r, float *back);
+
+/* The same without AVX-512. */
+void dtp_rows_round_trip_narrow(dtp_rows rows, dtp_format format, const float *scales,
+                                const float *z, float *r, float *back);
 
 /* Packs `length` words from a row of floats, and returns the row's scale. */
 float dtp_pack_fixed_point(const float *row, size_t length, int32_t *packed);

@@ -65,7 +65,7 @@ static inline size_t dtp_round_up(size_t count, size_t multiple) {
 }
 
 /* Whole groups in every format of kernels.h. */
-static inline size_t dtp_padded(size_t size) { return dtp_round_up(size, 256); }
+static inline size_t dtp_padded(size_t size) { return dtp_round_up(size, 512); }
 
 dtp_status dtp_matrix_check(const dtp_matrix *matrix, dtp_shape shape);
 

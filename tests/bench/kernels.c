@@ -9,26 +9,34 @@
 #include <stdio.h>
 #include <string.h>
 
-typedef float floats __attribute__((vector_size(4 * DTP_LANES), may_alias));
+typedef float floats __attribute__((vector_size(32), may_alias));
 
-enum { CHAINS = 12, STREAMS = 4, ROUNDS = 30, MAX_SIZE = 16384, FMA_STEPS = 1000000 };
+enum { CHAINS = 12, STREAMS = 4, ROUNDS = 30, MAX_SIZE = 16384, FMA_STEPS = 8000000 };
 
 static volatile float sink = 0.5F;
 static _Alignas(64) float x[MAX_SIZE], y[MAX_SIZE], a[MAX_SIZE], b[MAX_SIZE];
 
-DTP_FAST static void multiply_add(dtp_rows unused) {
-    (void)unused;
-    floats chains[CHAINS], factor = (floats){0} + sink;
-    for (int k = 0; k < CHAINS; k++) chains[k] = factor * sink;
-    for (int i = 0; i < FMA_STEPS; i++)
-        for (int k = 0; k < CHAINS; k++) chains[k] = chains[k] * factor + factor;
-    for (int k = 1; k < CHAINS; k++) chains[0] += chains[k];
-    x[0] = chains[0][0];
-}
+#define MULTIPLY_ADD(name, lanes)                                                                  \
+    static void name(dtp_rows unused) {                                                            \
+        (void)unused;                                                                              \
+        typedef float vector __attribute__((vector_size(sizeof(float) * (lanes))));                \
+        vector chains[CHAINS], factor = (vector){0} + sink;                                        \
+        for (int k = 0; k < CHAINS; k++) chains[k] = factor * sink;                                \
+        for (int i = 0; i < FMA_STEPS / (lanes); i++)                                              \
+            for (int k = 0; k < CHAINS; k++) chains[k] = chains[k] * factor + factor;              \
+        for (int k = 1; k < CHAINS; k++) chains[0] += chains[k];                                   \
+        for (int k = 0; k < (lanes); k++) x[k] = chains[0][k];                                     \
+    }                                                                                              \
+    _Static_assert(FMA_STEPS % (lanes) == 0, "every width does the same work")
+
+DTP_FAST MULTIPLY_ADD(multiply_add, 8);
+#ifdef __x86_64__
+__attribute__((target("avx512f"))) MULTIPLY_ADD(multiply_add_wide, 16);
+#endif
 
 DTP_FAST static void read_once(dtp_rows rows) {
     const floats *data = rows.words;
-    size_t part = rows.count * rows.stride / DTP_LANES / STREAMS;
+    size_t part = rows.count * rows.stride * sizeof(float) / sizeof(floats) / STREAMS;
     floats sums[STREAMS] = {{0}};
     for (size_t i = 0; i < part; i++)
         for (size_t k = 0; k < STREAMS; k++) sums[k] += data[k * part + i];
@@ -59,14 +67,18 @@ int main(void) {
         size_t rows, size;
     } cases[] = {{"matrix-free dot products", dot, DTP_FLOATS, 100, 4000},
                  {"matrix-free updates", add, DTP_FLOATS, 100, 4000},
-                 {"16-bit matrix", trip_fixed, DTP_FIXED_POINT, 1000, 2000},
-                 {"16-bit matrix", trip_fixed, DTP_FIXED_POINT, 5000, 10000},
-                 {"float matrix", trip_floats, DTP_FLOATS, 5000, 10000},
+                 {"16-bit matrix", trip_fixed, DTP_FIXED_POINT, 1000, 2048},
+                 {"16-bit matrix", trip_fixed, DTP_FIXED_POINT, 5000, 10240},
+                 {"float matrix", trip_floats, DTP_FLOATS, 5000, 10240},
                  {"1-bit matrix", trip_bits, DTP_BITS, 2048, 4096}};
     dtp_arena arena = {0};
-    if (dtp_arena_reserve(&arena, 2e8, "the benchmark") != DTP_OK) return 1;
+    if (dtp_arena_reserve(&arena, 2.1e8, "the benchmark") != DTP_OK) return 1;
     memset(arena.base, 0x3F, arena.capacity);
-    double per_fma = best_time(multiply_add, (dtp_rows){0}) / FMA_STEPS / CHAINS / DTP_LANES;
+    void (*peak)(dtp_rows) = multiply_add;
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx512f")) peak = multiply_add_wide;
+#endif
+    double per_fma = best_time(peak, (dtp_rows){0}) / FMA_STEPS / CHAINS;
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         size_t length = cases[i].size / cases[i].format;
         dtp_rows rows = {arena.base, cases[i].rows, length, length};

@@ -25,6 +25,7 @@ static const double LAST_PROJECTION = 0.01;
 enum { MAX_REPEATS = 4 };
 
 enum { MIN_LAZY_ROWS = 32, BATCH = 128, CHUNK = 8192 };
+enum { GROUP = DTP_LANES * DTP_FIXED_POINT }; /* entries that are packed together */
 enum { FOR_ROWS, FOR_CHI };
 
 /* Sums over the columns, which each chunk of columns makes for itself: one for each row. */
@@ -53,7 +54,7 @@ typedef struct {
 static void layout(dtp_operator *op, dtp_arena *arena) {
     size_t n = op->rows, wanted = op->products + op->noisy;
     size_t turn = n / 8 > MIN_LAZY_ROWS ? n / 8 : MIN_LAZY_ROWS;
-    lazy a = {.size = op->size, .rows = n, .stride = dtp_round_up(op->size, 32) + 16};
+    lazy a = {.size = op->size, .rows = n, .stride = dtp_round_up(op->size, GROUP) + DTP_LANES};
     a.completes = wanted > n || (wanted > turn && 5 * wanted > 2 * n);
     a.capacity = !a.completes ? wanted + 1 : turn < n ? turn : n;
     a.v = dtp_arena_take(arena, a.capacity, a.stride * sizeof(float));
@@ -69,7 +70,7 @@ static void layout(dtp_operator *op, dtp_arena *arena) {
     dtp_operator_keep(op, arena, &a, sizeof a);
 }
 
-static size_t columns(const lazy *a) { return dtp_round_up(a->size, 16); }
+static size_t columns(const lazy *a) { return dtp_round_up(a->size, GROUP); }
 static float *new_v(const lazy *a) { return a->v + a->basis * a->stride; }
 static float *new_g(const lazy *a) { return a->g + a->revealed * a->stride; }
 static float *sums(const lazy *a, int kind) { return a->sums + kind * (a->capacity + 1); }
