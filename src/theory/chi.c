@@ -12,9 +12,12 @@ dtp_chi dtp_chi_law(int block) {
 
 /* The terms of a long block's exponent run to thousands, so they are added in extended precision.
  */
+long double dtp_chi_log_density(const dtp_chi *chi, long double r) {
+    return (chi->block - 1) * logl(r) - r * r / 2 + chi->log_scale;
+}
+
 static double density(const dtp_chi *chi, double a) {
-    if (chi->block == 1) return 2 * dtp_normal_density(a);
-    return exp((double)((chi->block - 1) * logl(a) - (long double)a * a / 2 + chi->log_scale));
+    return chi->block == 1 ? 2 * dtp_normal_density(a) : exp((double)dtp_chi_log_density(chi, a));
 }
 
 /* E[R^k; R < a] = f(a) a^(k+1) S_k, where S_k = (1 + a^2 S_(k+2))/(B + k). */

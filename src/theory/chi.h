@@ -15,6 +15,7 @@ typedef struct {
 } dtp_chi_moments;
 
 dtp_chi dtp_chi_law(int block);
+long double dtp_chi_log_density(const dtp_chi *chi, long double r); /* for r > 0 */
 dtp_chi_moments dtp_chi_split(const dtp_chi *chi, double a);
 
 #endif

@@ -2,6 +2,7 @@
 #include "theory/risk.h"
 #include "core/status.h"
 #include "model/signal.h"
+#include "theory/chi.h"
 #include "theory/numerics.h"
 
 #include <float.h>
@@ -29,9 +30,8 @@ static double tail_integrand(double d, void *context) {
 
 static long double chi_density(int block, long double r) {
     if (block == 1) return M_2_SQRTPIl * M_SQRT1_2l * expl(-r * r / 2);
-    int sign = 0;
-    long double half = block / 2.0L;
-    return expl((block - 1) * logl(r) - r * r / 2 - (half - 1) * M_LN2l - lgammal_r(half, &sign));
+    dtp_chi law = dtp_chi_law(block);
+    return expl(dtp_chi_log_density(&law, r));
 }
 
 dtp_moment dtp_tail_moment(dtp_signal signal, int power, double alpha) {

@@ -131,7 +131,7 @@ static void widen(const layout *array, const unsigned char *bytes, size_t count,
 static void check_finite(const cli_source *source, const layout *array, size_t first,
                          const double *values, size_t count) {
     double probe = 0;
-#pragma omp simd reduction(+ : probe)
+#pragma omp simd reduction(+ : probe) simdlen(16)
     for (size_t i = 0; i < count; i++) probe += 0 * values[i];
     if (probe == 0) return;
     while (isfinite(*values)) values++, first++;
