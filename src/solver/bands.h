@@ -1,5 +1,5 @@
-/* The loops of kernels.h, on vectors of WIDTH floats. Define WIDTH before including this: vectors
- * wider than the registers would be kept in memory. */
+/* The loops of kernels.h, on vectors of WIDTH floats. A file that includes this has one width,
+ * because vectors wider than the registers would be kept in memory. */
 #ifndef DTP_SOLVER_BANDS_H
 #define DTP_SOLVER_BANDS_H
 
@@ -7,6 +7,10 @@
 #include "solver/kernels.h"
 
 #include <stdbool.h>
+
+#ifndef WIDTH
+#define WIDTH 8
+#endif
 
 typedef float floats __attribute__((vector_size(4 * WIDTH), may_alias));
 typedef int32_t integers __attribute__((vector_size(4 * WIDTH), may_alias));

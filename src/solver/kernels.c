@@ -1,6 +1,4 @@
 #include "solver/kernels.h"
-
-enum { WIDTH = 8 };
 #include "solver/bands.h"
 
 DTP_INLINE void dot_rows(dtp_rows rows, bool pair, const float *x, float *a, const float *y,

@@ -1,8 +1,6 @@
 /* Unpacking makes the round trip with packed rows a matter of arithmetic, so it alone gains from
  * AVX-512. */
-#include "solver/kernels.h"
-
-enum { WIDTH = 16 };
+#define WIDTH 16
 #include "solver/bands.h"
 
 #ifdef __x86_64__
