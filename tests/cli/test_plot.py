@@ -70,7 +70,8 @@ def test_bayes_phases(dtphase):
 @pytest.mark.parametrize("model, has_end", [
     ("--delta 0:0.05:1 --sigma 0.01", True), ("--rho 0.05:0.05:1 --sigma 0.01", True),
     ("--delta 0:0.05:1 --sigma 0.01 --prior half-gauss", True),
-    ("--delta 0:0.05:0.5 --sigma 0.01", False), ("--delta 0:0.05:1 --sigma 0.1 --prior sign", False),
+    ("--delta 0:0.05:0.5 --sigma 0.01", False),
+    ("--delta 0:0.05:1 --sigma 0.1 --prior sign", False),
 ])
 def test_noisy_phases_end_with_the_data(dtphase, model, has_end):
     figure = Figure(dtphase, f"curve --denoiser mmse {model}", options="--axis both")
