@@ -59,6 +59,8 @@ def test_a_signal_loses_nothing(dtphase, number):
 @pytest.mark.parametrize("limit, each", [(10, ""), (200, ""), (2001, ""), (2001, "--each"),
                                          (9000, "--each")])
 def test_a_full_disk_loses_nothing(dtphase, limit, each):
+    if limit < 1024 and b"libomp.so" in subprocess.check_output(["ldd", PROGRAM]):
+        pytest.skip("LLVM's OpenMP runtime cannot start without its own file of 1,024 bytes")
     words = f"{SWEEP} --trials 20 {each}"
     dtphase.refuses(words + " -o out.dat", status=3, saying="File too large",
                     preexec_fn=size_limit(limit))
