@@ -26,19 +26,27 @@ static bool is_noiseless(const plot_source *source, size_t row) {
     return limit == 0 || limit == plot_values(source, "rho")[row];
 }
 
-/* The least rho at which the curve (delta_it, rho) reaches the delta of row `at`. If it never does,
- * the hard phase is known only up to the table's greatest rho. */
-static double optimal_rho(const plot_group *curve, size_t at) {
+/* A walk along a Bayes curve's (delta_it, rho), which is asked about rising deltas. */
+typedef struct {
+    const plot_group *curve;
+    bool is_discrete; /* its prior is, so without noise delta_it is 0 throughout */
+    size_t next;      /* the rows before this one fall short of the last delta */
+    double most;      /* their greatest rho */
+} limit_walk;
+
+/* The least rho at which the walk reaches this delta. If it never does, the hard phase is known
+ * only up to the table's greatest rho. */
+static double optimal_rho(limit_walk *walk, double delta) {
+    const plot_group *curve = walk->curve;
     const double *limit = plot_values(curve->source, "delta_it"),
                  *rho = plot_values(curve->source, "rho");
-    double delta = plot_values(curve->source, "delta")[at], most = 0;
-    for (size_t i = 0; i < curve->count; i++) {
-        size_t a = curve->rows[i - (i > 0)], b = curve->rows[i];
+    for (; walk->next < curve->count; walk->next++) {
+        size_t a = curve->rows[walk->next - (walk->next > 0)], b = curve->rows[walk->next];
         if (limit[a] < delta && delta <= limit[b])
             return rho[a] + (rho[b] - rho[a]) * (delta - limit[a]) / (limit[b] - limit[a]);
-        most = fmax(most, rho[b]);
+        walk->most = fmax(walk->most, rho[b]);
     }
-    return most;
+    return walk->most;
 }
 
 static double on_y_axis(const plot_canvas *canvas, double delta, double rho) {
@@ -47,16 +55,14 @@ static double on_y_axis(const plot_canvas *canvas, double delta, double rho) {
 
 /* Adds a row's point to the line of the best method, and returns the top of the hard phase at the
  * row's delta. Without noise that is k = n, or k = N for a discrete prior. */
-static double add_limit(const plot_canvas *canvas, plot_layer *line, const plot_group *curve,
-                        size_t row) {
-    const plot_source *source = curve->source;
+static double add_limit(const plot_canvas *canvas, plot_layer *line, limit_walk *walk, size_t row) {
+    const plot_source *source = walk->curve->source;
     double delta = plot_values(source, "delta")[row], rho = plot_values(source, "rho")[row],
            limit = plot_values(source, "delta_it")[row];
     if (is_noiseless(source, row)) {
         /* k/n has a limit at delta = 0. */
         double inside = strcmp(canvas->y, "rho") == 0 ? delta : fmax(delta, 1e-9);
-        bool is_discrete = plot_is_constant(source, "delta_it");
-        double top = on_y_axis(canvas, inside, is_discrete ? 1 : inside);
+        double top = on_y_axis(canvas, inside, walk->is_discrete ? 1 : inside);
         plot_add_point(canvas->panel, line, (plot_point){.x = delta, .y = top});
         return top;
     }
@@ -64,7 +70,7 @@ static double add_limit(const plot_canvas *canvas, plot_layer *line, const plot_
     plot_add_point(
         canvas->panel, line,
         (plot_point){.x = rho == 1 ? (double)NAN : limit, .y = on_y_axis(canvas, limit, rho)});
-    return isnan(rho + delta) ? (double)NAN : on_y_axis(canvas, delta, optimal_rho(curve, row));
+    return isnan(rho + delta) ? (double)NAN : on_y_axis(canvas, delta, optimal_rho(walk, delta));
 }
 
 /* Greys the deltas from the last row with a transition to the next, or to the table's end. With
@@ -113,11 +119,12 @@ static void shade(const plot_canvas *canvas, const plot_group *curve) {
                                     .about = "The limit of the best method of all, from delta_it",
                                     .style = "linecolor rgb '#8a5a00' linewidth 1",
                                     .is_backdrop = true});
-
+    limit_walk walk = {.curve = curve,
+                       .is_discrete = is_bayes && plot_is_constant(source, "delta_it")};
     for (size_t i = 0; i < curve->count; i++) {
         double x = delta[curve->rows[i]], edge = y[curve->rows[i]], top = edge;
         if (is_bayes) {
-            top = add_limit(canvas, limit, curve, curve->rows[i]);
+            top = add_limit(canvas, limit, &walk, curve->rows[i]);
             extend(canvas, between, x, edge, top);
         }
         extend(canvas, below, x, -(double)INFINITY, edge);
