@@ -3,21 +3,28 @@
 
 #include <float.h>
 
+long double dtp_chi_log_scale(int block) {
+    int sign = 0;
+    long double half = block / 2.0L;
+    return (1 - half) * M_LN2l - lgammal_r(half, &sign);
+}
+
 dtp_chi dtp_chi_law(int block) {
     int sign = 0;
-    long double half = block / 2.0L, log_gamma = lgammal_r(half, &sign);
-    return (dtp_chi){block, (1 - half) * M_LN2l - log_gamma,
-                     (double)(M_SQRT2l * expl(lgammal_r(half + 0.5L, &sign) - log_gamma))};
+    long double half = block / 2.0L;
+    long double log_ratio = lgammal_r(half + 0.5L, &sign) - lgammal_r(half, &sign);
+    return (dtp_chi){block, dtp_chi_log_scale(block), (double)(M_SQRT2l * expl(log_ratio))};
 }
 
 /* The terms of a long block's exponent run to thousands, so they are added in extended precision.
  */
-long double dtp_chi_log_density(const dtp_chi *chi, long double r) {
-    return (chi->block - 1) * logl(r) - r * r / 2 + chi->log_scale;
+long double dtp_chi_log_density(int block, long double log_scale, long double r) {
+    return (block - 1) * logl(r) - r * r / 2 + log_scale;
 }
 
 static double density(const dtp_chi *chi, double a) {
-    return chi->block == 1 ? 2 * dtp_normal_density(a) : exp((double)dtp_chi_log_density(chi, a));
+    if (chi->block == 1) return 2 * dtp_normal_density(a);
+    return exp((double)dtp_chi_log_density(chi->block, chi->log_scale, a));
 }
 
 /* E[R^k; R < a] = f(a) a^(k+1) S_k, where S_k = (1 + a^2 S_(k+2))/(B + k). */

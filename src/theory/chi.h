@@ -14,8 +14,10 @@ typedef struct {
     double below;     /* E[R^2; R < a] */
 } dtp_chi_moments;
 
+long double dtp_chi_log_scale(int block);
+long double dtp_chi_log_density(int block, long double log_scale, long double r); /* for r > 0 */
+
 dtp_chi dtp_chi_law(int block);
-long double dtp_chi_log_density(const dtp_chi *chi, long double r); /* for r > 0 */
 dtp_chi_moments dtp_chi_split(const dtp_chi *chi, double a);
 
 #endif

@@ -30,8 +30,7 @@ static double tail_integrand(double d, void *context) {
 
 static long double chi_density(int block, long double r) {
     if (block == 1) return M_2_SQRTPIl * M_SQRT1_2l * expl(-r * r / 2);
-    dtp_chi law = dtp_chi_law(block);
-    return expl(dtp_chi_log_density(&law, r));
+    return expl(dtp_chi_log_density(block, dtp_chi_log_scale(block), r));
 }
 
 dtp_moment dtp_tail_moment(dtp_signal signal, int power, double alpha) {
