@@ -3,6 +3,7 @@
 #define DTP_SOLVER_OPERATOR_H
 
 #include "core/memory.h"
+#include "solver/kernels.h"
 #include "solver/random.h"
 
 #include <dtphase/trial.h>
@@ -64,8 +65,10 @@ static inline size_t dtp_round_up(size_t count, size_t multiple) {
     return (count + multiple - 1) / multiple * multiple;
 }
 
-/* Whole groups in every format of kernels.h. */
-static inline size_t dtp_padded(size_t size) { return dtp_round_up(size, 512); }
+/* Whole groups in every format. */
+static inline size_t dtp_padded(size_t size) {
+    return dtp_round_up(size, (size_t)DTP_LANES * DTP_BITS);
+}
 
 dtp_status dtp_matrix_check(const dtp_matrix *matrix, dtp_shape shape);
 
